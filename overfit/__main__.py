@@ -1,0 +1,6 @@
+"""`python -m overfit`."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

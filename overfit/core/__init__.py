@@ -1,0 +1,1 @@
+"""The basis, one least-squares factorisation, and the fitted model."""

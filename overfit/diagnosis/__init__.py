@@ -1,0 +1,1 @@
+"""Whether a model underfits or overfits, found by trying its levers."""

@@ -1,0 +1,1 @@
+"""Two experiments with a known truth."""

@@ -1,0 +1,1 @@
+"""Flat-field correction of unevenly lit images."""

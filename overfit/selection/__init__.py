@@ -1,0 +1,1 @@
+"""Choosing a degree or a penalty: curves, closed-form theory and `fit`."""

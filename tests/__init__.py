@@ -1,0 +1,1 @@
+"""The laws, shipped as `overfit_laws`, and the tests of everything around them."""

@@ -1,0 +1,1 @@
+"""Exact laws: they hold for every input."""

@@ -1,0 +1,1 @@
+"""Laws of expectation: they hold on average."""

@@ -1,0 +1,1 @@
+"""What the laws stand on: problems, oracles, assertions."""
