@@ -1,0 +1,1 @@
+"""Solutions to the learner's contract, right and wrong, for judging the laws themselves."""

@@ -1,0 +1,89 @@
+"""Least squares in whole numbers, with one rounding at the very end.
+
+Every float is an integer over a power of two, so the normal equations can be written in Python's
+unbounded integers and solved there. Conditioning means nothing to such a solver. Its cost is the
+length of the integers, which is why large problems put their inputs on a coarse grid.
+"""
+
+from fractions import Fraction
+from math import gcd
+
+import numpy as np
+
+from .polynomials import monomials
+
+
+def predictions(x, y, degree, at, alpha=0.0):
+    """The values at `at` of the least-squares polynomial, under the ridge penalty `alpha`."""
+    inputs = np.concatenate([x, at])
+    if alpha:
+        # With x = X / D, the coefficient of x^j is D^j times that of X^j.
+        whole, denominator = _over_one_denominator(inputs)
+        top, bottom = float(alpha).as_integer_ratio()
+        penalty = np.array([0] + [top * denominator ** (2 * j) for j in range(1, degree + 1)], "O")
+    else:
+        whole, bottom, penalty = _in_grid_steps(inputs), 1, None
+    design, new = np.split(monomials(whole, degree), [len(x)])
+    values, unit = _over_one_denominator(y)
+    gram = bottom * (design.T @ design)
+    if alpha:
+        gram += np.diag(penalty)
+    coef, determinant = _solve(gram, bottom * (design.T @ values)[:, None])
+    return (new @ coef[:, 0] / (determinant * unit)).astype(float)
+
+
+def leverages(x, degree):
+    """The diagonal of the hat matrix X (XᵀX)⁻¹ Xᵀ."""
+    design = monomials(_in_grid_steps(x), degree)
+    solved, determinant = _solve(design.T @ design, design.T)
+    return ((design.T * solved).sum(axis=0) / determinant).astype(float)
+
+
+def held_out_predictions(x, y, degree, folds):
+    """Each row's prediction by a refit without its fold."""
+    predicted = np.empty(len(y))
+    for fold in folds:
+        predicted[fold] = predictions(np.delete(x, fold), np.delete(y, fold), degree, x[fold])
+    return predicted
+
+
+def mean_square(y, predicted):
+    """The mean of the squared differences."""
+    whole, unit = _over_one_denominator(np.concatenate([y, predicted]))
+    errors = whole[: len(y)] - whole[len(y) :]
+    return float(Fraction(errors @ errors, len(y) * unit**2))
+
+
+def _over_one_denominator(values):
+    """Integers, and the power of two that divides them to give `values`."""
+    ratios = [value.as_integer_ratio() for value in values.tolist()]
+    denominator = max(bottom for _, bottom in ratios)
+    return np.array([top * (denominator // bottom) for top, bottom in ratios], "O"), denominator
+
+
+def _in_grid_steps(x):
+    """The smallest integers that are an affine image of each input: the fit is the same."""
+    if x.ndim == 2:
+        return np.column_stack([_in_grid_steps(column) for column in x.T])
+    whole, _ = _over_one_denominator(x)
+    whole -= whole[0]
+    return whole // (gcd(*whole) or 1)
+
+
+def _solve(matrix, right):
+    """Integers z and d such that matrix @ z = d · right, for a positive definite matrix.
+
+    This is Bareiss's elimination. Each entry is at every step a minor of the original matrix,
+    so each division is exact and the last pivot is the determinant.
+    """
+    size = len(matrix)
+    rows = np.hstack([matrix, right])
+    pivot = 1
+    for k in range(size):
+        previous, pivot = pivot, rows[k, k]
+        for i in range(k + 1, size):  # symmetry: only the upper triangle is kept
+            rows[i, i:] = (pivot * rows[i, i:] - rows[k, i] * rows[k, i:]) // previous
+    solved = pivot * rows[:, size:]
+    for k in reversed(range(size)):
+        solved[k] = (solved[k] - rows[k, k + 1 : size] @ solved[k + 1 :]) // rows[k, k]
+    return solved, pivot

@@ -1,0 +1,25 @@
+"""The suite's own polynomial arithmetic. Inputs are (n,) for a curve and (n, 2) for a surface."""
+
+import numpy as np
+
+
+def monomials(x, degree):
+    """One column for each monomial, the constant first and then by total degree."""
+    if x.ndim == 1:
+        return np.vander(x, degree + 1, increasing=True)
+    u, v = monomials(x[:, 0], degree), monomials(x[:, 1], degree)
+    return np.column_stack(
+        [u[:, total - j] * v[:, j] for total in range(degree + 1) for j in range(total + 1)]
+    )
+
+
+def count_terms(degree, inputs):
+    """p, the number of coefficients."""
+    return degree + 1 if inputs == 1 else (degree + 1) * (degree + 2) // 2
+
+
+def mapped(x, training=None):
+    """`x` under the map that takes each training input onto [-1, 1]."""
+    training = x if training is None else training
+    low, high = training.min(axis=0), training.max(axis=0)
+    return (2.0 * (x - low) - (high - low)) / (high - low)
