@@ -1,0 +1,90 @@
+"""Recorded calls, written out as code that can be pasted under the learner's functions."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .guard import PREDICTOR, copied, parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """A call as it was made. A predictor's `maker` is the fit that returned it."""
+
+    name: str
+    arguments: list[Any]
+    maker: "Call | None"
+
+    @classmethod
+    def of(cls, name: str, arguments: Sequence[Any], maker: "Call | None") -> Self:
+        kept = [
+            item.bit_generator.state if isinstance(item, np.random.Generator) else copied(item)
+            for item in arguments
+        ]
+        return cls(name, kept, maker)
+
+
+def as_code(calls: Iterable[Call]) -> str:
+    """A script that repeats the calls, with every float exact."""
+    script = _Script()
+    for call in calls:
+        script.add(call)
+    return "\n".join(["import numpy as np", *script.lines]) if script.lines else ""
+
+
+class _Script:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.variables: dict[object, str] = {}  # by literal, or by the call that made a predictor
+
+    def add(self, call: Call) -> None:
+        if call.maker and call.maker not in self.variables:
+            self.add(call.maker)
+        arguments = ", ".join(map(self._argument, parameters(call.name), call.arguments))
+        if call.name == PREDICTOR:
+            self.lines.append(f"print({self.variables[call.maker]}({arguments}))")
+        elif call.name.startswith("fit"):
+            name = self._variable("predict", call)
+            self.lines.append(f"model = {call.name}({arguments})")
+            self.lines.append(f'{name} = getattr(model, "predict", model)')
+        else:
+            self.lines.append(f"print({call.name}({arguments}))")
+
+    def _argument(self, parameter: str, value: Any) -> str:
+        if isinstance(value, dict):
+            self.lines.append(f"rng = np.random.Generator(np.random.{value['bit_generator']}())")
+            self._assign("rng.bit_generator.state", repr(value))
+            return "rng"
+        text = _literal(value)
+        if not isinstance(value, list | np.ndarray):
+            return text
+        if text not in self.variables:
+            # A variable named folds would hide the learner's function of that name.
+            self._assign(self._variable(parameter.replace("folds", "parts"), text), text)
+        return self.variables[text]
+
+    def _variable(self, stem: str, key: object) -> str:
+        taken = sum(name.rstrip("0123456789") == stem for name in self.variables.values())
+        self.variables[key] = f"{stem}{taken + 1 if taken else ''}"
+        return self.variables[key]
+
+    def _assign(self, name: str, text: str) -> None:
+        self.lines += textwrap.wrap(
+            f"{name} = {text}",
+            88,
+            subsequent_indent="    ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, np.ndarray):
+        dtype = "" if value.dtype in (np.float64, np.int64) else f", dtype=np.{value.dtype}"
+        return f"np.array({value.tolist()!r}{dtype})"
+    return repr(value.item() if isinstance(value, np.generic) else value)

@@ -1,0 +1,3 @@
+"""The law files in teaching order. One that is not listed goes last."""
+
+CHAPTERS = ()
