@@ -1,0 +1,38 @@
+"""The options of every command that reads a table."""
+
+import argparse
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..files.tables import Table
+
+
+def add_table_options(parser: argparse.ArgumentParser) -> None:
+    """Give a command `--sheet`, `--decimal` and `--dates`."""
+    group = parser.add_argument_group("where the table leaves it open")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--decimal",
+        choices=[".", ","],
+        metavar=".|,",
+        help="the decimal mark, for cells like 1.234",
+    )
+    group.add_argument(
+        "--dates",
+        choices=["dmy", "mdy"],
+        metavar="dmy|mdy",
+        help="day or month first, for cells like 01/02/2024",
+    )
+
+
+def open_table(path: Path, args: argparse.Namespace, wanted: Sequence[str] = ()) -> "Table":
+    """Read a table as the options say, and warn of rows that were not taken for data."""
+    from ..files.tables import read_table
+
+    table = read_table(path, wanted, sheet=args.sheet, decimal=args.decimal, dates=args.dates)
+    for note in table.notes:
+        warnings.warn(note, stacklevel=2)
+    return table

@@ -1,0 +1,51 @@
+"""Tables as people save them: CSV, TSV and workbooks.
+
+`grid` and `workbook` get the cells as text, `layout` finds the header and the rows of data, and
+`table` converts a column when it is asked for.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .grid import read_delimited
+from .layout import find_table
+from .table import Table
+from .workbook import SUFFIXES, read_sheets
+
+__all__ = ["Table", "read_table"]
+
+
+def read_table(
+    path: Path | str,
+    wanted: Sequence[str] = (),
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+) -> Table:
+    """Read a table. The `wanted` column names, if known, help to find its sheet and header.
+
+    `decimal` ("." or ",") and `dates` ("dmy" or "mdy") settle cells that can be read both ways.
+    """
+    path = Path(path)
+    if path.suffix.lower() not in SUFFIXES:
+        return Table(path, find_table(read_delimited(path), wanted), decimal, dates)
+    tables, faults = {}, []
+    for name, grid in read_sheets(path, sheet).items():
+        try:
+            tables[name] = Table(path, find_table(grid, wanted), decimal, dates)
+        except ValueError as fault:
+            faults.append(fault)
+    if not tables:
+        raise faults[0] if faults else ValueError(f"{path} is empty")
+
+    def merit(name: str) -> tuple[int, bool]:
+        table = tables[name]
+        return sum(bool(table.matches(column)) for column in wanted), len(table.names) > 1
+
+    best = max(map(merit, tables))
+    names = [name for name in tables if merit(name) == best]
+    if len(names) > 1:
+        listed = ", ".join(map(repr, names))
+        raise ValueError(f"{path} has a table on each of {listed}; choose one with --sheet")
+    return tables[names[0]]

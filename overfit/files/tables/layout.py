@@ -1,0 +1,167 @@
+"""Finding the table in a grid: its header, and which rows below it are data."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from .grid import SAMPLE_LINES, Grid
+from .numbers import VALUE, blanked
+from .totals import totals
+
+HEADER_ROWS = 200  # the header is one of the first so many rows that are not empty
+_COMMENT = r"^(?:#+(?:\s|$)|```)"
+_FOOTNOTE = r"(?i)^(?:sources?|notes?|generated|exported|copyright)\b.*:|^[©*]"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data rows, with their columns named, and a sentence on each kind of row set aside."""
+
+    body: Grid
+    notes: tuple[str, ...]
+
+
+def key(name: str) -> str:
+    """What is left of a column's name once case, spacing and underscores do not count."""
+    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
+    """Lay out a grid whose header, if there is a choice, is the row with the `wanted` names."""
+    grid = grid.keep(_any(grid.cells, pl.all().is_not_null()))
+    if grid.cells.is_empty():
+        raise ValueError(f"{grid.source} is empty")
+    sample = _shapes(grid.cells.head(SAMPLE_LINES))
+    lower = sample.tail((sample.height + 1) // 2)
+    valued = [column.name for column in lower if column.sum() > (~column).sum()]
+    at = _header_row(grid, sample, valued, wanted)
+    header = grid.cells.row(at, named=True)
+    named = [column for column, name in header.items() if name]
+
+    repeated = grid.cells.select(pl.all_horizontal(pl.col(c).eq_missing(header[c]) for c in named))
+    comment = grid.cells.to_series().str.contains(_COMMENT).fill_null(False)
+    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated.to_series() & ~comment)
+    notes = []
+    for what, rule in ("units", _units), ("a footnote", _footnotes), ("a total", _totals):
+        if len(named) > 1 and (rows := rule(body, valued, grid.widths[at])):
+            more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
+            notes.append(f"{body.place(rows[0])}{more}: taken for {what}, and left out")
+            body = body.keep(~body.lines.is_in(body.lines.gather(rows).to_list()))
+    if body.cells.is_empty():
+        raise ValueError(f"{grid.place(at)} is taken for the header, and no rows of data follow it")
+    body = _aligned(body, grid.widths[at], int(named[-1]) + 1)
+    return Layout(replace(body, cells=_named(body.cells, header)), tuple(notes))
+
+
+def _any(cells: pl.DataFrame, condition: pl.Expr) -> pl.Series:
+    return cells.select(pl.any_horizontal(condition)).to_series().fill_null(False)
+
+
+def _shapes(cells: pl.DataFrame) -> pl.DataFrame:
+    """True where a cell looks like a value, false where it holds words, null where it is missing."""
+    return cells.select(pl.all().str.contains(VALUE)).select(
+        pl.when(blanked(column).is_not_null()).then(column.name) for column in cells
+    )
+
+
+def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Sequence[str]) -> int:
+    """The row with words above the columns of values; among several, the fullest."""
+    rows = grid.cells.head(HEADER_ROWS).rows()
+    above = shapes.head(HEADER_ROWS).select(valued).rows() if valued else [()] * len(rows)
+    data = [True in row and False not in row for row in above]
+    filled = [sum(cell is not None for cell in row) for row in rows]
+    usual = sorted(filled)[len(rows) // 2]
+    keys = set(map(key, wanted))
+
+    def merit(at: int) -> tuple[object, ...]:
+        heads = above[at].count(False) > len(valued) / 2
+        # Details above a table are often set off by an empty line, and units never are.
+        reaches_data = any(
+            data[at + gap] and grid.lines[at + gap] == grid.lines[at] + gap
+            for gap in (1, 2)
+            if at + gap < len(rows)
+        )
+        return (
+            keys <= {key(cell.lstrip("#")) for cell in rows[at] if cell},
+            filled[at] >= usual - 1 and filled[at] >= min(usual, 2),
+            heads,
+            heads and not re.search(_COMMENT, rows[at][0] or ""),
+            heads and filled[at],
+            heads and reaches_data,
+        )
+
+    at = max(range(len(rows)), key=merit)
+    names = [cell for cell in rows[at] if cell]
+    numbered = names == list(map(str, range(len(names))))
+    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
+    if False not in shapes.row(at) and True in shapes.row(at) and not (numbered or years):
+        raise ValueError(f"{grid.place(at)} holds values; add a header that names the columns")
+    return at
+
+
+def _units(body: Grid, valued: list[str], _: int) -> list[int]:
+    """The first row, if it has words and no value in any column of values."""
+    first = [cell for row in _shapes(body.cells.head(1).select(valued)).rows() for cell in row]
+    dashes = len(first) > 1 and set(body.cells.select(valued).row(0)) == {"-"}
+    return [0] if len(first) > 1 and True not in first and (False in first or dashes) else []
+
+
+def _footnotes(body: Grid, valued: list[str], width: int) -> list[int]:
+    """The last rows, as long as they hold words where values belong, and no value."""
+    tail = body.cells.tail(HEADER_ROWS)
+    rows: list[int] = []
+    for shape in reversed(_shapes(tail).rows(named=True)):
+        at = body.cells.height - 1 - len(rows)
+        misplaced = body.widths[at] < width or any(shape[column] is False for column in valued)
+        announced = re.search(_FOOTNOTE, body.cells[at, 0] or "")
+        if not (valued and (announced or (misplaced and True not in shape.values()))):
+            break
+        rows.append(at)
+    return rows[::-1]
+
+
+def _totals(body: Grid, valued: list[str], _: int) -> list[int]:
+    return totals(body.cells, valued)
+
+
+def _aligned(body: Grid, width: int, last_named: int) -> Grid:
+    """Refuse a row whose cells may have slipped into other columns."""
+    cells = body.cells
+    # Separators that only pad the header make no room for a value, unless most rows have one.
+    used = (int(c.name) + 1 for c in cells[:, :width] if 2 * c.count() > cells.height)
+    room = cells.width if body.separator is None else max(last_named, *used, 0)
+    ragged = body.widths < 0
+    if room < cells.width:
+        ragged = _any(cells[:, room:], pl.all().is_not_null())
+    # A row may stop before columns that are mostly empty, such as remarks.
+    full = [i + 1 for i, column in enumerate(cells[:, :room]) if 2 * column.count() > cells.height]
+    short = body.widths < max(full, default=0)
+    # A lone cell, or a last line that was cut off, is a row of missing values.
+    lost = short & ((body.widths == 1) | (body.lines == body.lines[-1]))
+    if (at := (ragged | (short & ~lost)).arg_true().first()) is not None:
+        assert isinstance(at, int)
+        count = body.widths[at]
+        raise ValueError(
+            f"{body.place(at)} has {'over ' * (count == cells.width)}{count} cells, but the header "
+            f"has {room}; give each row one cell a column, and put quotes around a cell "
+            f"that contains {body.separator!r}"
+        )
+    return replace(body, cells=cells.select(pl.when(~lost).then(c) for c in cells.columns[:room]))
+
+
+def _named(cells: pl.DataFrame, header: dict[str, str | None]) -> pl.DataFrame:
+    """Name the columns: "column 3" without a name, and "x (column 3)" where two share one."""
+    names = {
+        column.name: " ".join(re.sub(r"^#+\s+", "", header[column.name] or "").split())
+        for column in cells
+        if header[column.name] or column.count()
+    }
+    counts = dict(pl.Series(names.values()).value_counts().rows())
+    for column, name in names.items():
+        if not name or counts[name] > 1:
+            position = f"column {int(column) + 1}"
+            names[column] = f"{name} ({position})" if name else position
+    return cells.select(pl.col(column).alias(name) for column, name in names.items())
