@@ -87,26 +87,24 @@ def _separator(lines: list[str]) -> str:
     if hint := re.match(rf"(?i)sep=([{SEPARATORS}])", lines[0]):
         return hint[1]
     lines = [line.strip(" ") for line in lines if line.strip()]
-    # A lone column of "1,5" or "Jan 5" has a name above it that the mark does not split.
-    is_value = re.compile(VALUE).search
-    below = lines[len(lines) // 2 :]
-    if all(is_value(line) or not re.search("[, ]", line) for line in below):
-        names = [line for line in lines if not is_value(line) and re.search(r"\w", line)]
-        splits = any(mark in line for line in below for mark in SEPARATORS[:3])
-        if not splits and not (names and any("," in name for name in names[-3:])):
-            spaced = names and all(
-                len(line.split()) == len(names[-1].split()) > 1 for line in below
-            )
-            return " " if spaced else "\t"
-
-    def valued(mark: str) -> int:
-        rows = (line.split(mark, 50)[:50] for line in lines if mark in line)
-        return sum(any(is_value(cell.strip()) for cell in row) for row in rows)
-
-    best = max(SEPARATORS, key=valued)
-    if valued(best) > len(lines) / 4:
+    valued = {mark: [_sets_value_apart(mark, line) for line in lines] for mark in SEPARATORS}
+    most = max(map(sum, valued.values()))
+    best = next((mark for mark in SEPARATORS if 2 * sum(valued[mark]) > most), None)
+    if best in (",", " ") and _is_one_column(lines, valued[best].index(True), best):
+        return "\t"
+    if best and 4 * most > len(lines):
         return best
     return max(SEPARATORS[:-1], key=lambda mark: sum(mark in line for line in lines))
+
+
+def _sets_value_apart(mark: str, line: str) -> bool:
+    return mark in line and any(re.search(VALUE, cell.strip()) for cell in line.split(mark, 50))
+
+
+def _is_one_column(lines: list[str], first: int, mark: str) -> bool:
+    """Whether the mark is only ever inside a value, as in "1,5", under a name without it."""
+    whole = all(re.search(VALUE, line) for line in lines[first:] if mark in line)
+    return whole and first > 0 and mark not in lines[first - 1]
 
 
 def _well_quoted(text: str, separator: str) -> str:

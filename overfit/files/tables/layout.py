@@ -13,6 +13,9 @@ from .totals import totals
 
 HEADER_ROWS = 200  # the header is one of the first so many rows that are not empty
 _COMMENT = r"^(?:#+(?:\s|$)|```)"
+_UNIT = (
+    r"(?i)^[(\[].*[)\]]$|[/°%$€£²³]|^(?:-|[kcmµμn]?(?:[mgslavwjnk]|hz|pa|mol)|h|min|days?|years?)$"
+)
 _FOOTNOTE = r"(?i)^(?:sources?|notes?|generated|exported|copyright)\b.*:|^[©*]"
 
 
@@ -68,29 +71,24 @@ def _shapes(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Sequence[str]) -> int:
-    """The row with words above the columns of values; among several, the fullest."""
+    """The row with words above the columns of values; among several, the fullest, next to the data."""
     rows = grid.cells.head(HEADER_ROWS).rows()
     above = shapes.head(HEADER_ROWS).select(valued).rows() if valued else [()] * len(rows)
     data = [True in row and False not in row for row in above]
+    units = [all(re.search(_UNIT, cell) for cell in row if cell) for row in rows] + [False]
     filled = [sum(cell is not None for cell in row) for row in rows]
     usual = sorted(filled)[len(rows) // 2]
     keys = set(map(key, wanted))
 
     def merit(at: int) -> tuple[object, ...]:
         heads = above[at].count(False) > len(valued) / 2
-        # Details above a table are often set off by an empty line, and units never are.
-        reaches_data = any(
-            data[at + gap] and grid.lines[at + gap] == grid.lines[at] + gap
-            for gap in (1, 2)
-            if at + gap < len(rows)
-        )
         return (
             keys <= {key(cell.lstrip("#")) for cell in rows[at] if cell},
             filled[at] >= usual - 1 and filled[at] >= min(usual, 2),
             heads,
             heads and not re.search(_COMMENT, rows[at][0] or ""),
             heads and filled[at],
-            heads and reaches_data,
+            heads and any(data[at + 1 + units[at + 1] :][:1]),
         )
 
     at = max(range(len(rows)), key=merit)
@@ -133,9 +131,9 @@ def _aligned(body: Grid, width: int, last_named: int) -> Grid:
     # Separators that only pad the header make no room for a value, unless most rows have one.
     used = (int(c.name) + 1 for c in cells[:, :width] if 2 * c.count() > cells.height)
     room = cells.width if body.separator is None else max(last_named, *used, 0)
-    ragged = body.widths < 0
+    ragged = body.widths > room
     if room < cells.width:
-        ragged = _any(cells[:, room:], pl.all().is_not_null())
+        ragged = (body.widths == cells.width) | _any(cells[:, room:], pl.all().is_not_null())
     # A row may stop before columns that are mostly empty, such as remarks.
     full = [i + 1 for i, column in enumerate(cells[:, :room]) if 2 * column.count() > cells.height]
     short = body.widths < max(full, default=0)

@@ -25,7 +25,7 @@ def blanked(cells: pl.Series) -> pl.Series:
     """The cells, with null for every spelling of "no value"."""
     rest = cells.filter(cells.cast(pl.Float64, strict=False).is_null()).unique()
     spellings = rest.filter(rest.str.to_lowercase().is_in(_MISSING)).to_list()
-    return cells.set(cells.is_in(spellings), None) if spellings else cells  # type: ignore[arg-type]
+    return cells.set(cells.is_in(spellings), None) if spellings else cells
 
 
 def readings(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -63,6 +63,6 @@ def _read(cells: pl.Series, decimal: str, group: str) -> pl.Series:
     if grouped.any():
         cells = cells.str.replace_all(f"[{group} ]", "").zip_with(grouped, cells)
     if decimal == ",":
-        cells = cells.set(cells.str.contains(".", literal=True).fill_null(False), None)  # type: ignore[arg-type]
+        cells = cells.set(cells.str.contains(".", literal=True).fill_null(False), None)
         cells = cells.str.replace(",", ".", literal=True)
     return cells.cast(pl.Float64, strict=False)
