@@ -1,0 +1,163 @@
+"""A basis for polynomials that stays well conditioned on the data it was picked from.
+
+Along one input it is Newton's: N₀ = 1 and Nⱼ₊₁ = Nⱼ · (x − nodeⱼ) · scaleⱼ. Each node is the data
+point where the column before it is largest (a Leja point), so every new column vanishes where the
+earlier ones peak, and the columns stay far from parallel on clusters and outliers too. Only
+differences of x enter, so its origin costs no digits. The scales are powers of two, and exact.
+
+With several inputs the columns are products of these, ordered by total degree. The basis of a lower
+degree is therefore a prefix of the basis of a higher one.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+from scipy.linalg.blas import idamax
+
+from .inputs import Floats, Indices
+
+MAX_COEFFICIENTS = 5000
+_LEJA_ROWS = 16384
+
+
+def size(inputs: int, degree: int) -> int:
+    """The number of coefficients of a polynomial."""
+    return math.comb(inputs + degree, degree)
+
+
+def check_size(inputs: int, degree: int) -> None:
+    """Refuse a polynomial that is too large to fit."""
+    if degree > MAX_COEFFICIENTS or size(inputs, degree) > MAX_COEFFICIENTS:
+        raise ValueError(
+            f"degree {degree} in {inputs} input(s) has too many coefficients: the limit is "
+            f"{MAX_COEFFICIENTS}. Lower the degree, or use fewer inputs"
+        )
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Runs of rows, short enough for `width` numbers a row to stay in the processor's cache."""
+    step = max(512, min(8192, 2**18 // width))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+@lru_cache(maxsize=32)
+def total_degree_powers(inputs: int, degree: int) -> Indices:
+    """Each monomial's exponents, (p, inputs), in the order of scikit-learn's PolynomialFeatures."""
+    powers = np.array(
+        [
+            np.bincount(np.array(factors, dtype=np.intp), minlength=inputs)
+            for total in range(degree + 1)
+            for factors in combinations_with_replacement(range(inputs), total)
+        ]
+    )
+    powers.flags.writeable = False
+    return powers
+
+
+@lru_cache(maxsize=32)
+def products(inputs: int, degree: int) -> list[tuple[slice, int, int, slice]]:
+    """Steps (made, input, power, rest) that build the basis: columns[made] = N · columns[rest].
+
+    `rest` are the columns of lower degree that use only later inputs. They end their degree's run.
+    """
+    steps, start = [], 1
+    for total in range(1, degree + 1):
+        for axis in range(inputs):
+            later = inputs - axis - 1
+            for power in range(total, 0 if later else total - 1, -1):
+                count = size(later - 1, total - power) if later else 1
+                end = size(inputs, total - power)
+                steps.append((slice(start, start + count), axis, power, slice(end - count, end)))
+                start += count
+    return steps
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The Newton basis of one input."""
+
+    nodes: Floats
+    scales: Floats
+
+    @classmethod
+    def of(cls, values: Floats, degree: int) -> "Axis":
+        """Pick the nodes from `values`."""
+        if len(values) > _LEJA_ROWS:  # a tournament: each run of rows enters its own Leja points
+            runs = np.array_split(values, len(values) // _LEJA_ROWS + 1)
+            values = np.concatenate([cls.of(run, degree + 1).nodes for run in runs])
+        # Starting in the middle makes N₁ nearly orthogonal to the constant.
+        column = values / len(values)
+        node = values.item(np.abs(values - np.add.reduce(column)).argmin())
+        column.fill(1.0)
+        nodes, scales = [], []
+        for _ in range(degree):
+            nodes.append(node)
+            column *= values - node
+            peak = idamax(column)
+            if height := column.item(peak):
+                node, scale = values.item(peak), 2.0 ** -max(math.frexp(height)[1], -1000)
+                column *= scale
+            else:  # every distinct value is a node: this column and the rest vanish on the data
+                scale = scales[0] if scales else 2.0 ** -max(math.frexp(node)[1], 0)
+            scales.append(scale)
+        return cls(np.array(nodes), np.array(scales))
+
+    def columns(self, values: Floats, out: Floats | None = None) -> Floats:
+        """N₀ … N_degree at `values`, one to a row."""
+        out = np.empty((len(self.nodes) + 1, len(values))) if out is None else out
+        out[0] = 1.0
+        factors = np.subtract(values, self.nodes[:, None], out=out[1:])
+        factors *= self.scales[:, None]
+        if len(values) < 200:  # one slow call beats a fast one for each degree
+            return np.multiply.accumulate(out, out=out)
+        for before, column in zip(factors, factors[1:], strict=False):
+            column *= before
+        return out
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Products of one Newton basis for each input, up to a total degree."""
+
+    axes: tuple[Axis, ...]
+    degree: int
+
+    @classmethod
+    def of(cls, x: Floats, degree: int) -> "Basis":
+        return cls(tuple([Axis.of(values, degree) for values in x]), degree)
+
+    @property
+    def size(self) -> int:
+        return size(len(self.axes), self.degree)
+
+    @property
+    def powers(self) -> Indices:
+        return total_degree_powers(len(self.axes), self.degree)
+
+    def leading(self, degree: int) -> "Basis":
+        """The basis of a lower degree."""
+        if degree == self.degree:
+            return self
+        return Basis(tuple(Axis(a.nodes[:degree], a.scales[:degree]) for a in self.axes), degree)
+
+    def columns(self, x: Floats, out: Floats | None = None) -> Floats:
+        """The transposed design matrix, (p, m), at inputs (k, m)."""
+        if len(self.axes) == 1:
+            return self.axes[0].columns(x[0], out)
+        out = np.empty((self.size, x.shape[1])) if out is None else out
+        out[0] = 1.0
+        newton = [axis.columns(values) for axis, values in zip(self.axes, x, strict=True)]
+        for made, axis, power, rest in products(len(self.axes), self.degree):
+            np.multiply(out[rest], newton[axis][power], out=out[made])
+        return out
+
+    def evaluate(self, coefficients: Floats, x: Floats) -> Floats:
+        """The values of a polynomial, (m,), or of several, (count, m) for coefficients (p, count)."""
+        values = np.empty((*coefficients.shape[1:], x.shape[1]))
+        for rows in blocks(x.shape[1], self.size):
+            np.matmul(coefficients.T, self.columns(x[:, rows]), out=values[..., rows])
+        return values

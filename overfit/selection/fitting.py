@@ -1,0 +1,130 @@
+"""`fit`: resolve "auto", and call the core."""
+
+import warnings
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.basis import MAX_COEFFICIENTS, Basis, check_size, size
+from ..core.candidates import Candidates
+from ..core.factor import Factor, factorise
+from ..core.inputs import Data, non_negative, prepare, whole_number
+from ..core.model import Model
+from ..core.ridge import Penalty, Ridge
+from .curve import Curve
+from .folds import CrossValidation, Folds, resolve
+from .scoring import score
+
+AUTO_DEGREE = 15
+AUTO_COEFFICIENTS = 500
+
+
+class RankWarning(UserWarning):
+    """The data do not determine every coefficient."""
+
+
+def fit(
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int | Literal["auto"] = "auto",
+    alpha: float | Literal["auto"] = 0.0,
+    *,
+    weights: ArrayLike | None = None,
+    penalty: str = "monomial",
+    max_degree: int | None = None,
+    cv: CrossValidation = "loo",
+    seed: int = 0,
+) -> Model:
+    """The polynomial of a total degree that minimises Σ weight · residual² + alpha · Σ coef².
+
+    `x` is (n,) or (n, k), and `y` is (n,) or (n, 1). The constant is not penalised. With
+    penalty="standardized" the penalty is on the monomials of standardized x, and has no units.
+
+    degree="auto" takes the simplest degree, up to `max_degree`, whose `cv` error is within noise of
+    the best. alpha="auto" takes the alpha with the lowest. `model.curve` shows the search.
+    """
+    data = prepare(x, y, weights)
+    frame = Penalty.of(penalty, data)
+    fixed = None if _is_auto(alpha) else non_negative(alpha, "alpha")
+    if searching := _is_auto(degree):
+        degrees = candidate_degrees(data.n, len(data.x), max_degree, penalised=fixed != 0)
+    else:
+        degrees = range(top := whole_number(degree, "degree"), top + 1)
+        check_size(len(data.x), top)
+    basis, factor = factorise(data, degrees[-1])
+    curve, strength = None, fixed or 0.0
+    if (searching or fixed is None) and data.n > 1:
+        folds = resolve(cv, data, seed)
+        alphas = [strength] * len(degrees)
+        if fixed is None:
+            paths = [_path(data, *_leading(basis, factor, d), frame, folds) for d in degrees]
+            alphas, curve = [path.best for path in paths], paths[0]
+        if searching:
+            curve = score(
+                data, Candidates([*degrees], alphas, frame), folds, "degree", (basis, factor)
+            )
+            basis, factor = _leading(basis, factor, curve.simplest)
+        strength = alphas[degrees.index(basis.degree)]
+    if not strength and not factor.determined:
+        warnings.warn(_why_undetermined(data, basis, factor), RankWarning, stacklevel=2)
+    elif searching and not degrees[-1] and max_degree != 0:
+        message = f"{data.n} row(s) are too few to validate a slope in {len(data.x)} input(s)"
+        warnings.warn(f"{message}, so the fit is the mean", RankWarning, stacklevel=2)
+    return Model(data, basis, factor, strength, frame, curve)
+
+
+def candidate_degrees(
+    n_rows: int, n_inputs: int, max_degree: int | None = None, penalised: bool = False
+) -> range:
+    """The degrees that "auto" tries: those with fewer coefficients than rows.
+
+    With no `max_degree`, it stops at degree 15, and past degree 1 at 500 coefficients.
+    """
+    top = AUTO_DEGREE if max_degree is None else whole_number(max_degree, "max_degree")
+    most = min(n_rows - 1, AUTO_COEFFICIENTS if max_degree is None else MAX_COEFFICIENTS)
+    degree = int(top > 0 and n_rows > (1 if penalised else n_inputs + 1))
+    check_size(n_inputs, degree)
+    while degree < top and size(n_inputs, degree + 1) <= most:
+        degree += 1
+    return range(degree + 1)
+
+
+def _is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+def _leading(basis: Basis, factor: Factor, degree: int) -> tuple[Basis, Factor]:
+    lower = basis.leading(degree)
+    return lower, factor.leading(lower.size)
+
+
+def _path(
+    data: Data, basis: Basis, factor: Factor, frame: Penalty | None, folds: Folds | None
+) -> Curve:
+    """A ridge path from an alpha that barely shrinks any component to one that removes them all."""
+    logs = 2 * np.log10(Ridge.of(basis, factor, frame).singular_values[1:])
+    alphas = [0.0]
+    if len(logs):
+        low, high = np.clip([logs.min() - 6, logs.max() + 3], -300, 300)
+        grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
+        alphas = [0.0, *grid] if factor.determined else grid
+    candidates = Candidates([basis.degree] * len(alphas), alphas, frame)
+    return score(data, candidates, folds, "alpha", (basis, factor))
+
+
+def _why_undetermined(data: Data, basis: Basis, factor: Factor) -> str:
+    levels = [len(np.unique(values)) for values in data.x]
+    scarce = int(np.argmin(levels))
+    if len(levels) > 1 and levels[scarce] == 1:
+        cause = f"input {scarce} is constant"
+    elif max(levels) < basis.size and (points := len(np.unique(data.x.T, axis=0))) < basis.size:
+        cause = f"there are more coefficients than the {points} distinct point(s)"
+    elif levels[scarce] <= basis.degree:
+        cause = f"input {scarce} has only {levels[scarce]} distinct values"
+    else:
+        cause = "the inputs are collinear, or lie on one curve"
+    return (
+        f"the data determine only {factor.rank} of the {basis.size} coefficients of degree "
+        f"{basis.degree} (the rank): {cause}. This is the smallest of the least-squares fits"
+    )
