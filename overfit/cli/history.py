@@ -1,0 +1,50 @@
+"""`overfit history`: the verdict on a training log."""
+
+import argparse
+from pathlib import Path
+
+from ..files.output import check_target
+from .table_options import add_table_options
+from .terminal import add_output_options, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "log",
+        type=Path,
+        metavar="LOG",
+        help="a Keras, Lightning, Ultralytics or Transformers log, or any table of losses",
+    )
+    for option, kind in [("--train", "training"), ("--validation", "validation")]:
+        parser.add_argument(
+            option,
+            action="append",
+            metavar="COL",
+            help=f"the column of {kind} loss, if not found by its name; repeat to add columns up",
+        )
+    parser.add_argument("--epoch", metavar="COL", help="the column that counts epochs or steps")
+    add_table_options(parser)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from ..files.logs import history
+
+    check_target(args.plot, args.log)
+    result = history(
+        args.log,
+        train=args.train,
+        validation=args.validation,
+        epoch=args.epoch,
+        sheet=args.sheet,
+        decimal=args.decimal,
+    )
+    if args.plot:
+        from ..plots.figure import save
+
+        save(result.plot(), args.plot)
+    if args.json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+    return 0

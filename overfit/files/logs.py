@@ -1,0 +1,120 @@
+"""The verdict on a training log, from a file or from the losses themselves."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..epochs import History, Losses, judge
+from ..trend import Floats
+from .log_columns import EPOCHS, STEPS, Log, called, is_ultralytics, loss_columns
+from .log_records import is_json, listing, read_json, records
+from .log_rows import Column, Flags, carried, read_losses
+
+
+def history(
+    log: Any,
+    validation_losses: Iterable[float | None] | None = None,
+    /,
+    *,
+    train: str | Sequence[str] | None = None,
+    validation: str | Sequence[str] | None = None,
+    epoch: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> History:
+    """Tell whether a training run overfits, and which epoch to keep.
+
+    Call it as `history(path)`, as `history(train_losses, validation_losses)` with epochs counted
+    from 0, or on Keras' `history.history` or Transformers' `trainer.state.log_history`.
+    `train`, `validation` and `epoch` name columns that their names do not give away; several
+    names are added up. `sheet` and `decimal` settle what a table leaves open.
+    """
+    train, validation = ([n] if isinstance(n, str) else list(n or ()) for n in (train, validation))
+    if validation_losses is not None:
+        lists = {"train_losses": log, "validation_losses": validation_losses}
+        table: Log = records("the history", {n: _sequence(n, v) for n, v in lists.items()})
+    elif not isinstance(log, str | os.PathLike):
+        table = records("the history", getattr(log, "history", log))
+    elif is_json(Path(log)):
+        table = read_json(Path(log))
+    else:
+        from .tables import read_table
+
+        table = read_table(log, [*train, *validation], sheet=sheet, decimal=decimal)
+    return _judge_last_run(table, *loss_columns(table, train, validation), epoch)
+
+
+def _sequence(name: str, losses: Any) -> list[Any]:
+    if isinstance(losses, str | os.PathLike) or not isinstance(losses, Iterable):
+        raise ValueError(f"{name} must be a sequence of numbers, not {losses!r:.60}")
+    values = list(losses)
+    return [value[0] if getattr(value, "shape", None) == (1,) else value for value in values]
+
+
+def _judge_last_run(
+    log: Log, train_names: list[str], validation_names: list[str], clock: str | None
+) -> History:
+    if not len(log):
+        raise ValueError(f"{log.path} has no losses in it")
+    step = called(log, STEPS)
+    clock = log.find(clock) if clock else called(log, EPOCHS) or step
+    counts_steps = step is not None and clock == step
+    epochs = _counter(log, clock) if clock else np.arange(len(log), dtype=float)
+    steps = log.numbers(step) if step else np.full(len(log), np.nan)
+    train, validation = read_losses(log, train_names, validation_names, epochs, steps)
+    steps = np.where(np.isfinite(epochs), steps, np.nan)  # validation batches count their own
+    epochs = carried(epochs)
+
+    # A table may list all of training and then all of validation, and that drop starts no run.
+    starts = _run_starts(epochs, train.logged | validation.logged)
+    if train.name == validation.name and not _run_starts(epochs, train.logged):
+        starts = _run_starts(epochs, validation.logged)
+    runs = 1 + len(starts)
+    last = np.arange(len(log)) >= max(starts, default=0)
+    notes = list(log.notes)
+    if runs > 1:
+        where = log.place(int(last.argmax()), clock or "")
+        notes.append(f"The log holds {runs} runs. This is the last, which starts at {where}.")
+    if not validation.logged.any():
+        notes.append(f"No validation loss was found in {log.path}; {listing(log.names)}.")
+    notes += _best_by_map(log, epochs, last & validation.logged)
+    return judge(
+        _losses(train, epochs, last),
+        _losses(validation, epochs, last),
+        steps=None if counts_steps else steps[last & validation.logged],
+        unit="step" if counts_steps else "epoch",
+        runs=runs,
+        notes=tuple(notes),
+    )
+
+
+def _counter(log: Log, name: str) -> Floats:
+    """A column of epochs or steps, which may be written "3/50"."""
+    cells = log.text(name)
+    given = ~log.missing(name)
+    if not given.any():
+        raise ValueError(f"{log.path}: the column {name!r} is empty")
+    if all(cell.count("/") == 1 and cell.replace("/", "").isdecimal() for cell in cells[given]):
+        return np.array([float(f"0{cell.split('/')[0]}") if cell else np.nan for cell in cells])
+    return log.numbers(name)
+
+
+def _run_starts(epochs: Floats, logged: Flags) -> list[int]:
+    rows = np.flatnonzero(logged)
+    return list(rows[1:][np.diff(epochs[rows]) < 0])
+
+
+def _losses(column: Column, epochs: Floats, run: Flags) -> Losses:
+    rows = run & column.logged
+    return Losses(epochs[rows], column.values[rows], column.name)
+
+
+def _best_by_map(log: Log, epochs: Floats, rows: Flags) -> list[str]:
+    name = next((name for name in log.names if "map50-95" in name.lower()), None)
+    if not (is_ultralytics(log) and name and rows.any()):
+        return []
+    peak = epochs[rows][np.nan_to_num(log.numbers(name)[rows]).argmax()]
+    return [f"best.pt is chosen by mAP, not by loss; {name!r} is highest at epoch {peak:g}."]
