@@ -1,0 +1,163 @@
+"""The problems on which an exact law is tried: fixed anchors, then random ones.
+
+The anchors come first and smallest first. They make sure that a known kind of mistake is caught
+whatever the seed, and on an example that can be read. The random problems look for the rest.
+"""
+
+import functools
+import inspect
+from dataclasses import replace
+
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from .ingredients import DESIGNS, FIELDS, HEIGHTS, UNITS
+from .problems import Recipe, build
+
+BOTH = ("mathematics", "numerics")
+
+# Each names the units of two inputs. A curve takes the first.
+ANCHORS = {
+    "mathematics": [
+        Recipe(0, 2, "scattered", ("to ten", "fraction")),
+        Recipe(1, 2, "scattered", ("to ten", "negative"), seed=1),
+        Recipe(2, 3, "even", ("fraction", "wide"), height="negative", k=3),
+        Recipe(3, 6, "repeated", ("wide", "standard"), height="bright", strength=1, k=4),
+        Recipe(6, 9, "scattered", ("standard", "standard"), height="faint", strength=-2, k=5),
+    ],
+    "numerics": [
+        Recipe(1, 2, "scattered", ("counts", "pixels"), height="whole"),
+        Recipe(2, 3, "scattered", ("timestamps", "cold"), k=3),
+        Recipe(3, 4, "even", ("milliseconds", "years"), height="whole", k=4),
+        Recipe(4, 5, "scattered", ("tiny", "huge"), height="tiny", strength=2, k=3),
+        Recipe(10, 9, "dense at the ends", ("huge", "decimal years"), height="huge", k=5),
+    ],
+}
+
+# Recipes that press on one bound of a tier each.
+EXTREMES = {
+    "mathematics": [
+        Recipe(0, 1, "even", ("standard", "standard")),
+        Recipe(1, 1, "even", ("standard", "standard"), k=99),
+        Recipe(3, 1, "even", ("standard", "standard"), k=99),  # a leverage of 0.986
+        Recipe(2, 6, "even", ("standard", "standard"), "vignette", noise=0.003),
+        Recipe(1, 22, "skewed", ("to ten", "fraction"), "spike", strength=3, k=12),
+        Recipe(2, 12, "clustered", ("standard", "wide"), "sinusoid", "large", strength=-6),
+        Recipe(2, 9, "correlated", ("fraction", "fraction"), strength=-4),
+    ],
+    "numerics": [
+        Recipe(0, 2, "even", ("years", "counts"), height="whole"),
+        Recipe(8, 30, "even", ("counts", "counts"), height="whole"),
+        Recipe(12, 25, "clustered", ("pixels", "pixels"), k=5),
+        Recipe(12, 40, "skewed", ("standard", "standard"), "spike", k=5),
+        Recipe(7, 30, "correlated", ("decimal years", "tiny"), k=3),
+    ],
+}
+
+
+def for_all(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
+    """Try `law(subject, problem)` on the anchors and on random problems.
+
+    A thorough law pins its function down alone: it also gets every degree, unit and extreme.
+    """
+
+    def decorate(law):
+        def attempt(subject, recipe):
+            problem = build(recipe, subject.name, subject.tier, min_degree)
+            subject.try_example(lambda: law(subject, problem))
+
+        def on_anchors(subject):
+            top = min(max_degree, highest_degree(subject.name, subject.tier, thorough))
+            for recipe in anchors(subject.name, subject.tier, thorough):
+                spare = recipe.spare if thorough else min(recipe.spare, max_spare)
+                attempt(subject, replace(recipe, degree=min(recipe.degree, top), spare=spare))
+
+        @functools.wraps(law)
+        def run(subject, rng):
+            on_anchors(subject)
+            top = min(max_degree, highest_degree(subject.name, subject.tier, False))
+
+            # Under one seed for all, every law would be tried on the same few problems.
+            @seed(int(rng.integers(2**63)))
+            @settings(max_examples=max(1, settings().max_examples // (1 if thorough else 4)))
+            @given(recipes(subject.name, subject.tier, top, max_spare))
+            def holds(recipe):
+                attempt(subject, recipe)
+
+            holds()
+
+        run.__signature__ = inspect.signature(run, follow_wrapped=False)
+        run.on_anchors = on_anchors
+        return run
+
+    return decorate
+
+
+def highest_degree(function, tier, thorough):
+    """A tier's limit on the degree, less where only a thorough law's anchors can afford it."""
+    if function == "fit_surface":
+        return 8 if thorough else 4
+    if tier == "mathematics":
+        return 11
+    return 6 if function == "fit_ridge" else 20
+
+
+@functools.cache
+def anchors(function, tier, thorough):
+    """The fixed recipes for one function."""
+    chosen = list(ANCHORS[tier])
+    if thorough:
+        chosen += EXTREMES[tier] + _ladder(function, tier)
+    inputs = _count_inputs(function)
+    return [replace(recipe, units=recipe.units[:inputs]) for recipe in chosen]
+
+
+def _ladder(function, tier):
+    """Every unit, a run of degrees up to the highest, and last a problem with many rows."""
+    names, heights = list(UNITS[tier]), list(HEIGHTS[tier])
+    by_units = [
+        Recipe(
+            3 if function == "fit_surface" else 6,
+            20,
+            "scattered",
+            (name, "standard") if step % 2 else (name, name),
+            height=heights[step % len(heights)],
+            strength=-(step % 3) * 3,
+            k=3 + step,
+            seed=step,
+        )
+        for step, name in enumerate(names)
+    ]
+    if function == "fit_surface":
+        degrees = [5, 6, 7] if tier == "mathematics" else [5]
+    else:
+        degrees = [4, 5, 7, 8, 9, 10, 11] if tier == "mathematics" else [5, 8, 14, 17, 20]
+    wide = "standard" if tier == "mathematics" else "pixels"
+    by_degree = [
+        Recipe(degree, 3 * degree, "dense at the ends", (wide, wide), strength=-3, k=4)
+        for degree in degrees
+    ]
+    rows = 120 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
+    return [*by_units, *by_degree, Recipe(2, rows, "scattered", ("standard", "standard"), k=3)]
+
+
+@functools.cache
+def recipes(function, tier, max_degree, max_spare):
+    """The strategy for one function's recipes."""
+    return st.builds(
+        Recipe,
+        degree=st.integers(0, max_degree),
+        spare=st.integers(1, max_spare),
+        design=st.sampled_from(list(DESIGNS)),
+        units=st.tuples(*[st.sampled_from(list(UNITS[tier]))] * _count_inputs(function)),
+        field=st.sampled_from(list(FIELDS)),
+        height=st.sampled_from(list(HEIGHTS[tier])),
+        noise=st.sampled_from([0.3, 0.0, 0.01, 3.0]),
+        strength=st.integers(-6, 3) if function == "fit_ridge" else st.just(0),
+        k=st.integers(2, 12) if function == "held_out_predictions" else st.just(2),
+        seed=st.integers(0, 2**16),
+    )
+
+
+def _count_inputs(function):
+    return 2 if function == "fit_surface" else 1
