@@ -1,0 +1,135 @@
+"""Things about the rows that can make cross-validation mislead."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import pairwise_distances
+
+from .columns import Column, read_column, read_columns, standardized
+from .losses import ERROR_RATE, Loss
+from .sample import Sample
+
+PROBES = 500  # rows whose neighbours are looked up
+NEIGHBOURS = 25
+TIME_WORDS = re.compile(r"(^|[^a-z])(t|(date)?time(stamp)?|date|day|week|month|year)s?($|[^a-z])")
+
+
+def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterator[str]:
+    """Warnings about the sample. `errors` are each row's, when held out."""
+    rows = len(sample.y)
+    if rows < sample.rows_given:
+        yield (
+            f"Only a random {rows:,} of the {sample.rows_given:,} rows were used, and every figure "
+            "is for that many. More rows favour more capacity: raise the limit on rows to use all."
+        )
+    yield from _split_groups(sample)
+    yield from _twins(sample)
+    if sample.shuffled and not sample.groups and (sign := _sign_of_time(sample)):
+        yield (
+            f"The rows seem to be ordered in time ({sign}). Shuffled folds let the model see the "
+            "future; if it is to predict later rows, split by time, as TimeSeriesSplit does."
+        )
+    if sample.classes and loss.name == ERROR_RATE:
+        yield from _hidden_classes(sample.classes, errors)
+
+
+def _split_groups(sample: Sample) -> Iterator[str]:
+    if sample.groups and not sample.shuffled:
+        codes = sample.groups.values
+        if any(np.isin(codes[test], codes[train]).any() for train, test in sample.splits):
+            yield (
+                "The given cv puts rows of one group on both sides of a split, which can leak. "
+                "Leave cv out, or use a group splitter."
+            )
+
+
+def _hidden_classes(classes: Column, errors: NDArray[np.float64]) -> Iterator[str]:
+    overall = np.nanmean(errors)
+    hidden = []
+    for code, label in enumerate(classes.levels):
+        members = classes.values == code
+        missed = np.nanmean(errors[members])
+        if members.mean() < 0.4 / len(classes.levels) and missed > max(2 * overall, 0.2):
+            hidden.append(
+                f"{label!r} is {members.mean():.1%} of rows and {missed:.0%} of it is missed"
+            )
+    if hidden:
+        yield (
+            f"The error rate of {overall:.1%} hides rare classes: {'; '.join(hidden[:3])}. "
+            "Score by balanced_accuracy to count every class alike."
+        )
+
+
+def _twins(sample: Sample) -> Iterator[str]:
+    """Rows far closer to a row across the fold than spacing or coarse values explain."""
+    points = standardized(sample.columns)
+    if points.shape[1] < 3:  # few inputs come close by chance, so y must agree as well
+        points = np.hstack([points, standardized(read_columns(sample.y))])
+    rng = np.random.default_rng(0)
+    splits = sample.splits[: sample.folds][:: math.ceil(sample.folds / 10)]
+    probes = [(train, rng.permutation(test)[: PROBES // len(splits)]) for train, test in splits]
+
+    def jumps(points: NDArray[np.float64]) -> NDArray[np.float64]:
+        found = [_sharpest_jump(points[test], points[train]) for train, test in probes]
+        return np.concatenate(found)
+
+    seen = jumps(points)
+    close = np.mean(seen < 0.1)
+    if close * len(seen) < 3 or close < 0.02:
+        return
+    # Chance gives no more jumps below 0.1 than between 0.1 and 0.2, even along a line.
+    # Shuffling each column apart shows how many equal rows coarse values give.
+    by_spacing = np.mean((seen >= 0.1) & (seen < 0.2))
+    by_coarseness = np.mean(jumps(rng.permuted(points, axis=0)) < 1e-4)
+    chance = by_spacing + 4 * by_coarseness
+    if close > chance + 3 * math.sqrt(chance / len(seen)):
+        yield (
+            f"About {close:.0%} of held-out rows have a duplicate or near-duplicate among the "
+            "training rows. That is leakage: validation error is too low, and memorising is "
+            "rewarded. Drop the copies, or keep them together as groups."
+        )
+
+
+def _sharpest_jump(
+    held_out: NDArray[np.float64], train: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For each row, the least ratio of one neighbour's distance to the next one's."""
+    distances = pairwise_distances(held_out, train)
+    count = min(NEIGHBOURS, max(len(train) // 10, 1))
+    if len(train) <= count:
+        return np.ones(len(held_out))
+    nearest = np.sort(np.partition(distances, count, axis=1)[:, : count + 1], axis=1) + 1e-6
+    return np.asarray((nearest[:, :-1] / nearest[:, 1:]).min(axis=1))
+
+
+def _sign_of_time(sample: Sample) -> str | None:
+    ordered = [c for c in (*sample.columns, *_index(sample.x)) if _is_sorted(c.values)]
+    for column in ordered:
+        if column.is_date or TIME_WORDS.search(str(column.name).lower()):
+            return f"they are sorted by {column.name!r}"
+    y = standardized(read_columns(sample.y))[:, 0]
+    runs = np.count_nonzero(np.diff(y)) + 1
+    if len(y) < 30 or _is_sorted(y) or runs == len(np.unique(y)):
+        return None
+    # Mean squared steps: 2 (1 − correlation) at each lag.
+    one, two = (np.mean((y[lag:] - y[:-lag]) ** 2) for lag in (1, 2))
+    alike = 1 - one / 2 > max(0.3, 4 / math.sqrt(len(y)))
+    # Sorting by an input makes neighbours alike too, but only a series drifts apart step by step.
+    if alike and (two > 1.3 * one or not ordered):
+        return f"each y has a correlation of {1 - one / 2:.2f} with the next"
+    return None
+
+
+def _index(x: Any) -> list[Column]:
+    """A data frame's index, if it holds dates."""
+    index = read_column("the index", x.index) if hasattr(x, "iloc") else None
+    return [index] if index and index.is_date else []
+
+
+def _is_sorted(values: NDArray[np.float64]) -> bool:
+    steps = np.diff(values[~np.isnan(values)])
+    return bool(np.count_nonzero(steps) > 1 and ((steps >= 0).all() or (steps <= 0).all()))

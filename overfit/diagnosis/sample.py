@@ -1,0 +1,182 @@
+"""The rows under study, checked, and their splits into training and held-out rows."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.model_selection import LeaveOneOut, check_cv
+from sklearn.utils import _safe_indexing
+
+from .columns import Column, read_column, read_columns
+
+Rows = NDArray[np.intp]
+Split = tuple[Rows, Rows]
+
+FEWEST_ROWS = 10
+FOLDS = 5
+REPEATS = 3
+ONE_REPEAT_FROM = 3000  # rows: by then the choice of folds adds little to the sample's own noise
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows in the caller's order. Each split's training rows are in the order to fit them."""
+
+    x: Any
+    y: NDArray[Any]
+    groups: Column | None
+    classes: Column | None
+    columns: list[Column]
+    splits: list[Split]
+    folds: int  # the first so many splits hold each row out once
+    shuffled: bool  # the splits were drawn here, not given
+    rows_given: int
+
+    @property
+    def method(self) -> str:
+        """How the splits were made, in words."""
+        if not self.shuffled:
+            return f"the {len(self.splits)} splits of cv"
+        repeats = len(self.splits) // self.folds
+        grouped = ", groups kept whole" if self.groups else ""
+        return f"{self.folds} shuffled folds{f' × {repeats}' if repeats > 1 else ''}{grouped}"
+
+    def thinned(self, split: Split, share: float, seed: int) -> Split:
+        """The split with a share of its training rows. For one seed, smaller shares nest."""
+        train, test = split
+        order = _fair_order(train, self.groups, self.classes, np.random.default_rng(seed))
+        return train[np.isin(train, order[: round(share * len(train))])], test
+
+
+def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: int) -> Sample:
+    """Check the arguments, keep at most `max_rows` rows, and split them."""
+    x = x.tocsr() if sparse.issparse(x) else list(x) if isinstance(x, tuple) else x
+    y = _checked_target(y, classify)
+    rows_given = len(y)
+    groups = None if groups is None else np.ravel(groups)
+    for name, values in (("X", x), ("groups", groups)):
+        if values is not None and _length(values) != len(y):
+            raise ValueError(f"{name} has {_length(values)} rows but y has {len(y)}")
+    if min(rows_given, max_rows) < FEWEST_ROWS:
+        raise ValueError(
+            f"{min(rows_given, max_rows)} rows are too few to diagnose a model: "
+            f"it takes at least {FEWEST_ROWS}"
+        )
+    shuffled = cv is None or isinstance(cv, Integral)
+    by_position = not (shuffled or isinstance(cv, str) or hasattr(cv, "get_n_splits"))
+    if rows_given > max_rows and not by_position:
+        labels = _labels(y, groups, classify)
+        order = _fair_order(np.arange(rows_given), *labels, np.random.default_rng(0))
+        kept = np.sort(order[:max_rows])
+        x, y, groups = _safe_indexing(x, kept), y[kept], None if groups is None else groups[kept]
+    group_column, classes = _labels(y, groups, classify)
+    columns = read_columns(x)
+    if not columns:
+        raise ValueError("X has no columns")
+    if shuffled:
+        folds = _fold_count(cv, len(y), group_column)
+        repeats = REPEATS if cv is None and len(y) < ONE_REPEAT_FROM else 1
+        splits = _shuffled_splits(_by_content(columns, y), group_column, classes, folds, repeats)
+    else:
+        splits = _given_splits(cv, x, y, groups)
+        folds = len(splits)
+    return Sample(x, y, group_column, classes, columns, splits, folds, shuffled, rows_given)
+
+
+def _length(values: Any) -> int:
+    return int(values.shape[0]) if sparse.issparse(values) else len(values)
+
+
+def _checked_target(given: Any, classify: bool) -> NDArray[Any]:
+    y = np.array(given)
+    if y.ndim not in (1, 2):
+        raise ValueError(f"y must hold one value for each row, but has shape {y.shape}")
+    if y.ndim == 2 and y.shape[1] == 1:
+        y = y[:, 0]
+    if not classify:
+        try:
+            y = y.astype(float)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"a regressor needs a numeric y ({error})") from error
+    missing = ~np.isfinite(y) if y.dtype.kind == "f" else np.vectorize(_is_missing, "?")(y)
+    if missing.any():
+        raise ValueError(f"y is missing or infinite in row {np.argwhere(missing)[0, 0]}")
+    if len(y) >= FEWEST_ROWS and (y == y[0]).all():
+        raise ValueError("y is the same in every row, so there is nothing to learn")
+    return y
+
+
+def _is_missing(label: object) -> bool:
+    return not isinstance(label, str) and str(label) in ("None", "nan", "<NA>")
+
+
+def _labels(y: NDArray[Any], groups: Any, classify: bool) -> tuple[Column | None, Column | None]:
+    """Groups and classes, each coded from 0."""
+    return (
+        None if groups is None else read_column("group", groups.astype(str)),
+        read_column("class", y.astype(str)) if classify and y.ndim == 1 else None,
+    )
+
+
+def _fair_order(
+    rows: Rows, groups: Column | None, classes: Column | None, rng: np.random.Generator
+) -> Rows:
+    """A random order in which any first part is like a smaller sample of the same kind.
+
+    Groups come one after another. Without groups, the classes keep their proportions.
+    """
+    rows = rng.permutation(rows)
+    key = np.zeros(len(rows))
+    if groups:
+        key = rng.random(len(groups.levels))[groups.values[rows].astype(int)]
+    elif classes:
+        for label in range(len(classes.levels)):
+            members = classes.values[rows] == label
+            key[members] = np.linspace(0, 1, members.sum(), endpoint=False)
+    return rows[np.argsort(key, kind="stable")]
+
+
+def _by_content(columns: list[Column], y: NDArray[Any]) -> Rows:
+    """Rows sorted by what they hold, so that the caller's order cannot change the folds."""
+    return np.lexsort([column.values for column in (*columns, *read_columns(y))])
+
+
+def _fold_count(cv: Any, rows: int, groups: Column | None) -> int:
+    units, name = (len(groups.levels), "groups") if groups else (rows, "rows")
+    if units < 2:
+        raise ValueError("all rows are in one group, so none can be held out")
+    if cv is not None and not 2 <= cv <= units:
+        raise ValueError(f"cv must be between 2 and the number of {name}, {units}, not {cv}")
+    return min(FOLDS, units) if cv is None else int(cv)
+
+
+def _shuffled_splits(
+    rows: Rows, groups: Column | None, classes: Column | None, folds: int, repeats: int
+) -> list[Split]:
+    """Deal rows, or whole groups, round the folds class by class, so rare classes spread out."""
+    rng = np.random.default_rng(0)
+    splits = []
+    for _ in range(repeats):
+        order = rng.permutation(rows)
+        units = groups.values[order] if groups else np.arange(len(order))
+        _, first, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
+        label = classes.values[order[first]] if classes else np.zeros(len(first))
+        place = np.argsort(np.lexsort([rng.random(len(first)), label]))
+        fold = place[unit_of_row] % folds
+        splits += [(order[fold != k], order[fold == k]) for k in range(folds)]
+    return splits
+
+
+def _given_splits(cv: Any, x: Any, y: NDArray[Any], groups: Any) -> list[Split]:
+    splitter = LeaveOneOut() if isinstance(cv, str) and cv == "loo" else check_cv(cv)
+    rows = np.arange(len(y))
+    try:
+        splits = [(rows[train], rows[test]) for train, test in splitter.split(x, y, groups)]
+    except IndexError as error:
+        raise ValueError(f"cv must give pairs of row numbers below {len(y)}: {error}") from error
+    if not splits or not all(len(part) for split in splits for part in split):
+        raise ValueError("cv must give at least one split, with training and held-out rows in each")
+    return splits

@@ -1,0 +1,93 @@
+"""From measured levers to a verdict, and the sentence that explains it."""
+
+from dataclasses import dataclass
+
+from .report import Change, Lever, Verdict
+
+TRAINING = (Change.LONGER_TRAINING, Change.GENTLER_TRAINING)
+ROWS_TO_FIND_FAULT = 15
+ROWS_TO_CLEAR = 30
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a verdict rests on."""
+
+    train: float
+    validation: float
+    levers: list[Lever]  # best first
+    wide_gap: bool
+    diverged: bool
+    rows: int
+    exact: bool  # from closed forms, which hold on few rows too
+    tuned: bool  # a capacity setting was tried, here or by the model itself
+
+
+def judge(evidence: Evidence) -> tuple[Verdict, str]:
+    """The verdict and its reason."""
+    if evidence.diverged:
+        best = next((f" Try {lever}." for lever in evidence.levers if lever.clear), "")
+        return Verdict.OPTIMIZATION_FAILURE, (
+            "Training diverged or never got under way: the model does far worse than a constant "
+            f"on its own training rows. Standardise X and y, and check the learning rate.{best}"
+        )
+    winners = [lever for lever in evidence.levers if lever.clear]
+    needed = ROWS_TO_FIND_FAULT if winners or evidence.exact else ROWS_TO_CLEAR
+    if evidence.rows < needed:
+        return Verdict.INCONCLUSIVE, (
+            f"{evidence.rows} rows are too few to tell one setting from another. "
+            f"{ROWS_TO_CLEAR} or more would be a start."
+        )
+    return _fault(evidence, winners) if winners else _no_fault(evidence)
+
+
+def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
+    best = winners[0]
+    for lever in winners:
+        # A wider network also helps one that is undertrained, so training need not be the best.
+        if (
+            lever.change in TRAINING
+            and _fits_closer(lever, evidence)
+            and lever.gain > best.gain / 2
+        ):
+            return Verdict.OPTIMIZATION_FAILURE, (
+                f"Training is at fault, not capacity: {lever.change} lowers both errors ({lever})."
+            )
+    if best.change is Change.RICHER_FAMILY:
+        return Verdict.UNDERFIT, (
+            f"No setting tried does clearly better, but a richer family does ({best})."
+        )
+    simpler = best.change in (Change.LESS_CAPACITY, Change.GENTLER_TRAINING)
+    if simpler and not (
+        _fits_closer(best, evidence) and evidence.train > 0.9 * evidence.validation
+    ):
+        return Verdict.OVERFIT, (
+            f"The model fits noise: holding it back does clearly better ({best})."
+        )
+    return Verdict.UNDERFIT, (
+        f"The model misses real structure: a closer fit does clearly better ({best})."
+    )
+
+
+def _no_fault(evidence: Evidence) -> tuple[Verdict, str]:
+    for lever in evidence.levers:
+        if lever.gain > 0.15 and lever.gain + lever.standard_error > 0.5:
+            return Verdict.INCONCLUSIVE, (
+                f"One change may be much better or no better ({lever}). About "
+                f"{4 * evidence.rows:,} rows would halve that uncertainty and should settle it."
+            )
+    if not evidence.wide_gap:
+        return Verdict.GOOD, "Nothing tried does clearly better, and the gap is small."
+    if not evidence.tuned:
+        return Verdict.INCONCLUSIVE, (
+            "The gap is large, but whether less capacity would help could not be tried. "
+            "Naming a setting with capacity= would settle it."
+        )
+    return Verdict.BEST_AVAILABLE, (
+        "The model overfits, as the gap is large, yet nothing tried does clearly better. "
+        "The lever that is left is more data."
+    )
+
+
+def _fits_closer(lever: Lever, evidence: Evidence) -> bool:
+    return lever.train_error < 0.85 * evidence.train
