@@ -185,7 +185,7 @@ def test_the_sheet_is_the_only_one_with_the_columns(workbook):
     path = workbook(Empty=[], Notes=[["Read me"], ["Made in March"]], A=first, B=second)
     assert read_table(path, ["x", "z"]).numbers("x") == [3]
     assert read_table(path, sheet="a").numbers("x") == [1]
-    with pytest.raises(ValueError, match="each of 'A', 'B'; choose one with --sheet"):
+    with pytest.raises(ValueError, match="each of 'A', 'B'; choose one"):
         read_table(path, ["x"])
     with pytest.raises(ValueError, match="no sheet 'C'; its sheets are 'Empty', 'Notes'"):
         read_table(path, sheet="C")

@@ -12,7 +12,11 @@ from .layout import find_table
 from .table import Table
 from .workbook import SUFFIXES, read_sheets
 
-__all__ = ["Table", "read_table"]
+__all__ = ["SeveralSheetsError", "Table", "read_table"]
+
+
+class SeveralSheetsError(ValueError):
+    """More than one sheet of a workbook could be meant."""
 
 
 def read_table(
@@ -47,5 +51,5 @@ def read_table(
     names = [name for name in tables if merit(name) == best]
     if len(names) > 1:
         listed = ", ".join(map(repr, names))
-        raise ValueError(f"{path} has a table on each of {listed}; choose one with --sheet")
+        raise SeveralSheetsError(f"{path} has a table on each of {listed}; choose one")
     return tables[names[0]]

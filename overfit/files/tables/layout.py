@@ -64,14 +64,14 @@ def _any(cells: pl.DataFrame, condition: pl.Expr) -> pl.Series:
 
 
 def _shapes(cells: pl.DataFrame) -> pl.DataFrame:
-    """True where a cell looks like a value, false where it holds words, null where it is missing."""
+    """True where a cell looks like a value, false where it holds words, null where missing."""
     return cells.select(pl.all().str.contains(VALUE)).select(
         pl.when(blanked(column).is_not_null()).then(column.name) for column in cells
     )
 
 
 def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Sequence[str]) -> int:
-    """The row with words above the columns of values; among several, the fullest, next to the data."""
+    """The row with words above the columns of values; of several, the fullest and nearest."""
     rows = grid.cells.head(HEADER_ROWS).rows()
     above = shapes.head(HEADER_ROWS).select(valued).rows() if valued else [()] * len(rows)
     data = [True in row and False not in row for row in above]

@@ -23,7 +23,7 @@ _TYPOGRAPHY = {
 
 def blanked(cells: pl.Series) -> pl.Series:
     """The cells, with null for every spelling of "no value"."""
-    rest = cells.filter(cells.cast(pl.Float64, strict=False).is_null()).unique()
+    rest = cells.filter(cells.str.len_bytes() <= max(map(len, _MISSING))).unique()
     spellings = rest.filter(rest.str.to_lowercase().is_in(_MISSING)).to_list()
     return cells.set(cells.is_in(spellings), None) if spellings else cells
 

@@ -31,6 +31,7 @@ class Table:
         self._body = layout.body
         self._decimal = decimal
         self._order = order
+        self._columns: dict[str, pl.Series] = {}
 
     def __len__(self) -> int:
         return self._body.cells.height
@@ -107,7 +108,10 @@ class Table:
         return values.to_numpy(writable=True)
 
     def _cells(self, name: str) -> pl.Series:
-        return numbers.blanked(self._body.cells.get_column(self.find(name)))
+        name = self.find(name)
+        if name not in self._columns:
+            self._columns[name] = numbers.blanked(self._body.cells.get_column(name))
+        return self._columns[name]
 
     def _settle(self, name: str, readings: Readings, kind: Kind) -> pl.Series:
         """Read each cell the one way it can be; where there are two, the way its column shows."""

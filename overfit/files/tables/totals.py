@@ -8,8 +8,8 @@ from .numbers import readings
 
 _SUM = r"(?i)\b(?:(?:sub-?)?total[se]?|sum|summe|somme|suma|totaal|(?:ins)?gesamt)\b"
 _SUMMARY = (
-    r"(?i)^(?:(?:grand |overall |sub-?)?(?:total[se]?|sum|mean|average)|avg|median|count|all|overall"
-    r"|min|max|minimum|maximum|sd|std|stdev|std\.? dev|summe|gesamt|mittelwert|moyenne)[.:]?$"
+    r"(?i)^(?:(?:grand |overall |sub-?)?(?:total[se]?|sum|mean|average)|avg|median|count|all"
+    r"|overall|min|max|minimum|maximum|sd|std|stdev|std\.? dev|summe|gesamt|mittelwert)[.:]?$"
 )
 
 
@@ -30,7 +30,11 @@ def totals(cells: pl.DataFrame, valued: list[str]) -> list[int]:
     if end > 4 and not called[-1]:
         others = np.delete(np.arange(end - 1), rows)
         columns = [column for column in data if column[-1] is not None]
-        if len(columns) > 1 and all(_is_sum(_values(c), end - 1, others) for c in columns):
+        if (
+            len(columns) > 1
+            and _may_be_sums(columns)
+            and all(_is_sum(_values(c), end - 1, others) for c in columns)
+        ):
             rows.append(end - 1)
     return [*rows, *range(end, cells.height)]
 
@@ -52,6 +56,15 @@ def _sums(data: pl.DataFrame, called: NDArray[np.bool_]) -> list[int]:
         if any(_is_sum(column, at, group) for column in columns for group in groups):
             rows.append(at)
     return rows
+
+
+def _may_be_sums(columns: list[pl.Series]) -> bool:
+    """A quick look at the foot of each column: a sum of positive terms exceeds its last few."""
+    feet = (_values(column.tail(100)) for column in columns)
+    return all(
+        any((terms < 0).any() or last >= 0.999 * np.nansum(terms) for terms, last in pairs)
+        for pairs in (zip(foot[:, :-1], foot[:, -1], strict=True) for foot in feet)
+    )
 
 
 def _values(column: pl.Series) -> NDArray[np.float64]:
