@@ -1,1 +1,1 @@
-"""Running the laws on a learner's file, and reporting them as a checklist."""
+"""Running the laws on a learner's file, and reporting what they found."""

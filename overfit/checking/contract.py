@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 TIERS = ("mathematics", "numerics")
+FITS = ("fit", "fit_surface", "fit_ridge")  # the functions that return a predictor
 
 
 @dataclass(frozen=True)

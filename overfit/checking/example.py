@@ -1,22 +1,26 @@
 """Recorded calls, written out as code that can be pasted under the learner's functions."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from .contract import FITS
 from .guard import PREDICTOR, copied, parameters
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Call:
     """A call as it was made. A predictor's `maker` is the fit that returned it."""
 
     name: str
     arguments: list[Any]
     maker: "Call | None"
+    method: str = ""  # ".predict", once a fit has returned an object that has it
 
     @classmethod
     def of(cls, name: str, arguments: Sequence[Any], maker: "Call | None") -> Self:
@@ -35,6 +39,15 @@ def as_code(calls: Iterable[Call]) -> str:
     return "\n".join(["import numpy as np", *script.lines]) if script.lines else ""
 
 
+def through_adapter(code: str, name: str, adapter: Path) -> str:
+    """The same script, with the function `name` reached through an adapter."""
+    return (
+        "import runpy, sys, types\n"
+        'sys.modules["submission"] = types.SimpleNamespace(**globals())\n'
+        f"adapted = (globals() | runpy.run_path({str(adapter)!r}))[{name!r}]\n"
+    ) + re.sub(rf"(?<![\w.]){name}\(", "adapted(", code)
+
+
 class _Script:
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -46,10 +59,9 @@ class _Script:
         arguments = ", ".join(map(self._argument, parameters(call.name), call.arguments))
         if call.name == PREDICTOR:
             self.lines.append(f"print({self.variables[call.maker]}({arguments}))")
-        elif call.name.startswith("fit"):
+        elif call.name in FITS:
             name = self._variable("predict", call)
-            self.lines.append(f"model = {call.name}({arguments})")
-            self.lines.append(f'{name} = getattr(model, "predict", model)')
+            self.lines.append(f"{name} = {call.name}({arguments}){call.method}")
         else:
             self.lines.append(f"print({call.name}({arguments}))")
 
@@ -62,13 +74,13 @@ class _Script:
         if not isinstance(value, list | np.ndarray):
             return text
         if text not in self.variables:
-            # A variable named folds would hide the learner's function of that name.
-            self._assign(self._variable(parameter.replace("folds", "parts"), text), text)
+            self._assign(self._variable(parameter, text), text)
         return self.variables[text]
 
     def _variable(self, stem: str, key: object) -> str:
+        """Names are numbered, so that they hide no `x`, `predict` or `folds` of the learner's."""
         taken = sum(name.rstrip("0123456789") == stem for name in self.variables.values())
-        self.variables[key] = f"{stem}{taken + 1 if taken else ''}"
+        self.variables[key] = f"{stem}{taken + 1}"
         return self.variables[key]
 
     def _assign(self, name: str, text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from .contract import CONTRACT, Broken, Failure, Verdict
+from .contract import CONTRACT, FITS, Broken, Failure, Verdict
 
 PREDICTOR = "the predictor"  # stands where a function's name would
 
@@ -16,6 +16,8 @@ def call(name: str, function: Callable[..., Any], arguments: Sequence[Any]) -> A
     """Call `function` on copies of the arguments, and hold its result to the contract."""
     lent = [copied(argument) for argument in arguments]
     try:
+        if name == PREDICTOR:
+            function = getattr(function, "predict", function)
         result = _plain(name, function(*lent), arguments)
     except (Verdict, NotImplementedError, KeyboardInterrupt):
         raise
@@ -77,7 +79,7 @@ def _raised(name: str, error: BaseException) -> Failure:
 def _plain(name: str, result: Any, arguments: Sequence[Any]) -> Any:
     if result is None:
         _refuse(name, "a result", "None", "A function that ends without return gives None.")
-    if name.startswith("fit"):
+    if name in FITS:
         return _predictor(name, result)
     if name == "folds":
         return _indices(result)
@@ -97,14 +99,13 @@ def _plain(name: str, result: Any, arguments: Sequence[Any]) -> Any:
 
 
 def _predictor(name: str, result: Any) -> Any:
-    predict = getattr(result, "predict", result)
-    if not callable(predict):
+    if not callable(getattr(result, "predict", result)):
         hint = (
             "Return something that predicts at new inputs, not coefficients or fitted values. "
             "If your course asks for those, its teacher can supply an --adapter."
         )
         _refuse(name, "a function, or an object with .predict", _kind(result), hint)
-    return predict
+    return result
 
 
 def _rows(name: str, result: Any, n: int) -> NDArray[np.float64]:
@@ -138,7 +139,8 @@ def _indices(result: Any) -> list[NDArray[np.intp]]:
         _refuse("folds", expected, _kind(result), hint)
     folds = []
     for fold in result:
-        rows = np.array(None if isinstance(fold, tuple) and any(map(np.ndim, fold)) else fold)
+        nested = isinstance(fold, list | tuple) and fold and np.iterable(fold[0])
+        rows = np.array(None if nested else fold)
         if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
             _refuse("folds", expected, f"a fold that is {_kind(fold)}", hint)
         folds.append(rows.astype(np.intp))

@@ -7,7 +7,7 @@ from collections import deque
 import pytest
 
 from overfit.checking import guard
-from overfit.checking.contract import Broken, Settled, Verdict
+from overfit.checking.contract import FITS, Broken, Settled, Verdict
 from overfit.checking.example import Call, as_code
 
 CALLS_SHOWN = 8
@@ -38,12 +38,15 @@ class Subject:
             result = guard.call(name, function, arguments)
         except NotImplementedError:
             pytest.skip("not attempted")
-        if callable(result):
+        if name in FITS:
+            record.method = ".predict" if hasattr(result, "predict") else ""
             return functools.partial(self._call, guard.PREDICTOR, result, record)
         return result
 
     def try_example(self, example):
         """Run one example of a law, and attach its calls to a failure."""
+        if self.function is None:
+            pytest.skip("not attempted")
         self.calls.clear()
         try:
             example()

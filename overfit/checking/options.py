@@ -1,0 +1,55 @@
+"""The options that `overfit check` and `pytest` share."""
+
+import argparse
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
+
+
+def _seconds(text: str) -> float:
+    if not 0.001 <= (seconds := float(text)) <= 86_400:
+        raise argparse.ArgumentTypeError("give a number of seconds from 0.001 to 86400")
+    return seconds
+
+
+LISTS = {
+    "--functions": "judge only these functions",
+    "--chapters": "run only these chapters, such as capacity,ridge",
+    "--require": "fail these functions, or all, if they are missing",
+    "--expect-failure": "laws that are known to fail, as NAME or NAME[fit-numerics]",
+}
+
+
+def add_options(add: Callable[..., object]) -> None:
+    """Declare the options through argparse's `add_argument` or pytest's `addoption`."""
+    add("--adapter", metavar="FILE", help="a file that maps a course's signatures to the contract")
+    for option, text in LISTS.items():
+        add(option, action="append", default=[], metavar="A,B", help=text)
+    add(
+        "--time-limit",
+        type=_seconds,
+        default=5.0,
+        metavar="SECONDS",
+        help="how long one call or top-level statement may take (default: 5)",
+    )
+    add("--deep", action="store_true", help="try many more examples of each law")
+
+
+def forwarded(args: argparse.Namespace) -> list[str]:
+    """The parsed options, as words for pytest."""
+    words = [
+        f"{option}={value}"
+        for option in LISTS
+        for value in getattr(args, option[2:].replace("-", "_"))
+    ]
+    words += [f"--adapter={args.adapter}"] if args.adapter else []
+    return [*words, f"--time-limit={args.time_limit}", *["--deep"] * args.deep]
+
+
+def chosen(values: Iterable[str], known: Collection[str], option: str) -> list[str]:
+    """The names in comma-separated `values`. A misspelt one must not choose nothing in silence."""
+    names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    for name in names:
+        if name not in known:
+            near = known if len(known) < 40 else get_close_matches(name, known, 3, 0)
+            raise ValueError(f"{option}: there is no {name!r}. Choose from {', '.join(near)}")
+    return names
