@@ -15,7 +15,7 @@ from .support import library
 from .support.chapters import chapter_of
 from .support.subject import Subject
 
-EXAMPLES = {"quick": 10, "deep": 200}
+EXAMPLES = {"quick": 25, "deep": 500}
 
 
 def pytest_addoption(parser):

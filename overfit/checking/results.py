@@ -87,6 +87,11 @@ class Run:
         return {key: results for key, results in groups.items() if results}
 
 
+def judged(law: object) -> list[tuple[str, str]]:
+    """The (function, tier) pairs that a law judges; none for a demonstration."""
+    return getattr(law, "judged", [])
+
+
 def overall(results: list[Result]) -> Status:
     return min((result.status for result in results), key=list(Status).index)
 

@@ -14,7 +14,7 @@ from .choice import Choice
 from .contract import Failure, Verdict
 from .example import through_adapter
 from .guard import describe
-from .results import Lesson, Result, Run, Status
+from .results import Lesson, Result, Run, Status, judged
 from .source import read_cells
 from .submission import Submission
 
@@ -195,5 +195,7 @@ def _plan(position: int, item: Any) -> Result:
     function, tier = parameters.get("subject", ("", tier))
     chapter, lesson = Lesson.of(item.module).claim.rstrip("."), Lesson.of(item.function)
     law = item.originalname.removeprefix("test_")
-    hint = NUMERICS_HINT if tier == "numerics" else lesson.hint
+    # A law of both tiers hints at mistakes in the mathematics, which a numerics failure is past.
+    shared = tier == "numerics" and any(t == "mathematics" for _, t in judged(item.function))
+    hint = NUMERICS_HINT if shared else lesson.hint
     return Result(position, chapter, law, lesson.claim, hint, function, tier)

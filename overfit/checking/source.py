@@ -10,6 +10,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
+from typing import cast
 
 from ..files.text import read_text
 
@@ -52,7 +53,8 @@ def compiled(cell: Cell, statements: list[ast.stmt]) -> CodeType:
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     if any(getattr(node, "module", "") == "__future__" for node in cell.tree.body[:3]):
         flags |= __future__.annotations.compiler_flag
-    return compile(ast.Module(statements, []), cell.label, "exec", flags, dont_inherit=True)
+    module = ast.Module(statements, [])
+    return cast(CodeType, compile(module, cell.label, "exec", flags, dont_inherit=True))
 
 
 def _code_cells(path: Path, text: str) -> dict[str, str]:

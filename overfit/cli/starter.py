@@ -52,7 +52,8 @@ def _stub(name: str) -> str:
 
 
 def _notebook(cells: list[str]) -> str:
-    blank = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
+    blank: dict[str, object] = {"cell_type": "code", "execution_count": None}
+    blank |= {"metadata": {}, "outputs": []}
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {
         "cells": [blank | {"source": cell.splitlines(keepends=True)} for cell in cells],

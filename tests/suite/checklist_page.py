@@ -5,7 +5,7 @@ import textwrap
 from importlib import import_module
 from pathlib import Path
 
-from overfit.checking.results import Lesson
+from overfit.checking.results import Lesson, judged
 
 from ..support.chapters import ROOT, chapter_of
 
@@ -37,12 +37,6 @@ def chapters():
     for path in sorted(paths, key=chapter_of):
         module = import_module(f"..{path.parent.name}.{path.stem}", __package__)
         yield module, [law for name, law in vars(module).items() if name.startswith("test_")]
-
-
-def judged(law):
-    """The (function, tier) pairs that a law judges."""
-    marks = [mark for mark in getattr(law, "pytestmark", ()) if mark.args[:1] == ("subject",)]
-    return [case.values[0] for mark in marks for case in mark.args[1]]
 
 
 def page():

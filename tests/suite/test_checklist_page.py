@@ -1,9 +1,9 @@
 """The laws are documented well enough to be printed, and the printed page is current."""
 
-from overfit.checking.results import Lesson
+from overfit.checking.results import Lesson, judged
 
 from ..support.chapters import CHAPTERS, ROOT
-from .checklist_page import PAGE, chapters, judged, page
+from .checklist_page import PAGE, chapters, page
 
 
 def test_the_page_is_current():

@@ -20,6 +20,7 @@ def judges(*names, tiers=("mathematics",)):
             law.hypothesis.inner_test = _by_example(law.hypothesis.inner_test)
         else:
             law = _by_example(law)
+        law.judged = [case.values[0] for case in cases]
         return pytest.mark.parametrize("subject", cases, indirect=True)(law)
 
     return decorate
