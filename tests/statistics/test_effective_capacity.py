@@ -66,16 +66,20 @@ def test_a_sound_model_fits_a_tiny_data_set(rng):
 def test_preprocessing_that_differs_at_test_time_looks_like_overfitting(rng):
     """Test inputs scaled differently from the training inputs give a wide gap that is no overfit.
 
-    The model is right, and is being asked about the wrong points. Two signs give it away: ten
-    times the rows leave the gap where it was, and the training rows score badly too when they
-    are sent through the test pipeline.
+    The model is right, and is being asked about the wrong points. Two signs give it away. Ten
+    times the rows shrink a true gap about tenfold, and barely move this one. And the training
+    rows score badly too, when they are sent through the test pipeline.
     """
-    for n in (20, 200):
-        setting = sine_setting(n, 5)
-        sound = solve(setting)
-        skewed = replace(sound, weights=solve(replace(setting, at=setting.at / 2)).weights)
-        expect.at_most(sound.gap, setting.sigma**2, f"the true gap on {n} rows")
-        expect.at_least(skewed.gap, 4 * setting.sigma**2, f"the apparent gap on {n} rows")
-        replayed = replace(sound, hat=solve(replace(setting, at=setting.x / 2)).weights)
-        expect.at_least(replayed.training, 4 * sound.training, "the replayed training MSE")
-        skewed.confirm("gap", rng)
+
+    def halving_its_inputs(setting):
+        return replace(solve(setting), weights=solve(replace(setting, at=setting.at / 2)).weights)
+
+    few, many = sine_setting(20, 5), sine_setting(200, 5)
+    expect.at_most(solve(many).gap, solve(few).gap / 8, "the true gap on 200 rows")
+    before, after = halving_its_inputs(few), halving_its_inputs(many)
+    expect.at_least(before.gap, 5 * before.training, "the apparent gap on 20 rows")
+    expect.at_least(after.gap, 0.8 * before.gap, "the apparent gap on 200 rows")
+    replayed = halving_its_inputs(replace(few, at=few.x))
+    expect.at_least(replayed.test, 5 * before.training, "the MSE at the training inputs")
+    before.confirm("gap", rng)
+    after.confirm("gap", rng)

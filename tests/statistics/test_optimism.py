@@ -115,6 +115,8 @@ def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, rng):
     Hint: write out the quantity your fit minimises. What exactly does alpha multiply?
     """
     for _ in range(2):
-        setting = replace(random_setting(subject, rng), alpha=round(10 ** rng.uniform(-2, 0), 3))
+        setting = random_setting(subject, rng)
+        alpha = round(rng.uniform(0.1, 2), 2)
+        setting = replace(setting, degree=max(setting.degree, 1), alpha=alpha)
         gap = 2 * setting.sigma**2 * np.trace(solve(setting).hat) / setting.n
         read(subject, setting, rng).confirm("gap", rng, gap)

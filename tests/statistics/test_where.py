@@ -32,10 +32,10 @@ def test_at_high_degree_the_border_errs_more_than_the_interior(subject, rng):
     at = np.concatenate([border, cells(2, inputs) / 2])
     setting = Setting(x, random_polynomial(degree, inputs, rng), 1.0, degree, at=at)
     fit = read(subject, setting, rng)
-    at_border, inside = np.split(fit.squared_bias + fit.variance, [len(border)])
-    what = "the expected squared error at the border, beside three times the interior's"
+    at_border, inside = np.split(fit.variance, [len(border)])
+    what = "the variance at the border, beside three times the interior's"
     expect.at_least(at_border, 3 * inside.max(), what, code=fit.code)
-    fit.confirm("test MSE", rng)
+    fit.confirm("test MSE", rng, solve(setting).test)
 
 
 def test_no_single_degree_suits_a_gentle_and_a_sharp_region(rng):

@@ -2,7 +2,7 @@
 
 Sound methods disagree on any one sample, and some are random themselves. What they share is a
 floor under how often they are right. The floors here come from the least steady of them, a single
-holdout of a few rows, and tests/suite/test_selectors.py measures each method against them.
+holdout of a few rows. tests/suite/test_selectors.py runs many sound methods against them.
 """
 
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ FINDS = Rates(0.60, 0.05)
 # A tiny holdout sees each needless degree as a coin toss, up or down. Such a walk of two steps is
 # lowest at its start 3 times in 8. The noise that those degrees fit only adds to that.
 STOPS = Rates(0.35, 0.03)
-# With five needless degrees a holdout of three rows picks the top in about 16% of samples. A
+# With five needless degrees a holdout of three rows picks the top in about 17% of samples. A
 # holdout of a fifth that has leaked into the fit picks it in about 38%.
 RESISTS = Rates(0.82, 0.62)
 
@@ -40,12 +40,12 @@ class Task:
     terms: tuple
     max_degree: int
     sigma: float = 1.0
-    n: int | None = None  # None is the fewest rows that the contract allows
+    n: int | None = None  # None is as few rows as the contract allows, but enough for ten folds
     ends: tuple = (-1.0, 1.0)
     whole: bool = False  # whether x and y are integers
 
     def sample(self, rng):
-        n = self.n or 6 * (self.max_degree + 1)
+        n = self.n or max(6 * (self.max_degree + 1), 20)
         unit = np.linspace(-1, 1, n)
         if self.max_degree > 5:
             unit = np.sin(np.pi / 2 * unit)  # rows near the ends keep any split well conditioned

@@ -143,6 +143,7 @@ def all_occur(trial, outcomes, what, code=""):
     )
 
 
+@cache
 def mean_plan(expected, spread, alarm):
     """Limits from the spread's tail bound. An error may widen the spread in proportion."""
 
@@ -155,6 +156,7 @@ def mean_plan(expected, spread, alarm):
     return Plan(trials, trials * (expected - radius), trials * (expected + radius))
 
 
+@cache
 def chi_squared_plan(freedom, alarm):
     """Limits from exact quantiles: a sum of independent χ² variables is χ² too."""
 
@@ -184,7 +186,7 @@ def rate_plan(rate, alarm, error=ERROR):
     def powerful(trials):
         limits = plan(trials)
         too_rare = bdtrc(limits.low - 1, trials, rate * (1 - error))
-        too_common = bdtr(limits.high, trials, rate * (1 + error))
+        too_common = bdtr(limits.high, trials, min(rate * (1 + error), 1))
         return too_rare <= MISS and too_common <= MISS
 
     return plan(_enough(powerful))

@@ -65,9 +65,10 @@ class LinearFit:
         what = f"{quantity} at degree {self.setting.degree} on {self.setting.n} rows"
         if expected is not None:
             what += f" with σ = {self.setting.sigma:.4g}"
-            expect.close(
-                exact, expected, self.setting.tolerance, f"the expected {what}", code=self.code
-            )
+            tolerance = self.setting.tolerance
+            if quantity == "gap" and self.setting.at is None:
+                tolerance = 4e-6 * self.setting.sigma**2  # 2σ² times the mean of n leverages
+            expect.close(exact, expected, tolerance, f"the expected {what}", code=self.code)
 
         def sample(trials):
             y = self.setting.observe(rng, trials)
