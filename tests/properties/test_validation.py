@@ -47,7 +47,8 @@ def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
     Hint: Work the example by hand, and compare your result with it as a ratio.
     """
     y = problem.y
-    for a, b in ((y, np.roll(y, 1) * 2), (y, problem.other_y()), (y, y), (y[:1], y[-1:] * 3)):
+    partly_right = np.where(np.arange(problem.n) % 3, 2 * np.roll(y, 1), y)
+    for a, b in ((y, problem.other_y()), (y, partly_right), (y, y), (y[:1], 3 * y[-1:])):
         expected = oracle.mean_square(a, b)
         expect_mean_square(subject(a, b), expected, np.append(a, b), "the mean squared error")
 

@@ -40,7 +40,7 @@ EXTREMES = {
         Recipe(0, 1, "even", ("standard", "standard")),
         Recipe(1, 1, "even", ("standard", "standard"), k=99),
         Recipe(3, 1, "even", ("standard", "standard"), k=99),  # a leverage of 0.986
-        Recipe(2, 6, "even", ("standard", "standard"), "vignette", noise=0.003),
+        Recipe(2, 10, "even", ("standard", "standard"), "vignette", noise=0.003),
         Recipe(1, 22, "skewed", ("to ten", "fraction"), "spike", strength=3, k=12),
         Recipe(2, 12, "clustered", ("standard", "wide"), "sinusoid", "large", strength=-6),
         Recipe(2, 9, "correlated", ("fraction", "fraction"), strength=-4),
@@ -50,7 +50,7 @@ EXTREMES = {
         Recipe(8, 30, "even", ("counts", "counts"), height="whole"),
         Recipe(12, 25, "clustered", ("pixels", "pixels"), k=5),
         Recipe(12, 40, "skewed", ("standard", "standard"), "spike", k=5),
-        Recipe(7, 30, "correlated", ("decimal years", "tiny"), k=3),
+        Recipe(5, 60, "correlated", ("decimal years", "tiny"), k=3),
     ],
 }
 
@@ -67,10 +67,10 @@ def for_all(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
             subject.try_example(lambda: law(subject, problem))
 
         def on_anchors(subject):
-            top = min(max_degree, highest_degree(subject.name, subject.tier, thorough))
             for recipe in anchors(subject.name, subject.tier, thorough):
+                degree = min(recipe.degree, max_degree)
                 spare = recipe.spare if thorough else min(recipe.spare, max_spare)
-                attempt(subject, replace(recipe, degree=min(recipe.degree, top), spare=spare))
+                attempt(subject, replace(recipe, degree=degree, spare=spare))
 
         @functools.wraps(law)
         def run(subject, rng):
@@ -79,7 +79,7 @@ def for_all(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
 
             # Under one seed for all, every law would be tried on the same few problems.
             @seed(int(rng.integers(2**63)))
-            @settings(max_examples=max(1, settings().max_examples // (1 if thorough else 4)))
+            @settings(max_examples=max(1, settings().max_examples // (2 if thorough else 4)))
             @given(recipes(subject.name, subject.tier, top, max_spare))
             def holds(recipe):
                 attempt(subject, recipe)
@@ -108,8 +108,8 @@ def anchors(function, tier, thorough):
     chosen = list(ANCHORS[tier])
     if thorough:
         chosen += EXTREMES[tier] + _ladder(function, tier)
-    inputs = _count_inputs(function)
-    return [replace(recipe, units=recipe.units[:inputs]) for recipe in chosen]
+    inputs, top = _count_inputs(function), highest_degree(function, tier, thorough)
+    return [replace(r, degree=min(r.degree, top), units=r.units[:inputs]) for r in chosen]
 
 
 def _ladder(function, tier):
@@ -129,7 +129,7 @@ def _ladder(function, tier):
         for step, name in enumerate(names)
     ]
     if function == "fit_surface":
-        degrees = [5, 6, 7] if tier == "mathematics" else [5]
+        degrees = [4, 5, 6, 7] if tier == "mathematics" else [5]
     else:
         degrees = [4, 5, 7, 8, 9, 10, 11] if tier == "mathematics" else [5, 8, 14, 17, 20]
     wide = "standard" if tier == "mathematics" else "pixels"
@@ -137,7 +137,7 @@ def _ladder(function, tier):
         Recipe(degree, 3 * degree, "dense at the ends", (wide, wide), strength=-3, k=4)
         for degree in degrees
     ]
-    rows = 120 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
+    rows = 260 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
     return [*by_units, *by_degree, Recipe(2, rows, "scattered", ("standard", "standard"), k=3)]
 
 

@@ -12,7 +12,7 @@ from numpy.polynomial import chebyshev
 def _even(n, inputs, rng):
     if inputs == 1:
         return np.arange(n)[:, None]
-    side = int(np.ceil(np.sqrt(n + 1)))
+    side = int(np.ceil(np.sqrt(n)))
     return np.column_stack(np.divmod(np.linspace(0, side**2 - 1, n).round(), side))
 
 
@@ -27,7 +27,8 @@ def _repeated(n, inputs, rng):
 
 
 def _correlated(n, inputs, rng):
-    return np.sort(rng.random((n, 1)), axis=0)[::-1] + rng.uniform(0, 0.25, (n, inputs))
+    descending = np.cos(np.linspace(0, np.pi, n))
+    return descending[:, None] + rng.uniform(0, 0.15, (n, inputs))
 
 
 # Each gives (n, inputs) positions, which are then stretched over the range of their units.
@@ -78,7 +79,7 @@ UNITS = {
     },
 }
 
-# The size and the level of y. The level "whole" asks for an integer array.
+# The size and the level of y. "whole" is rounded to an integer array.
 HEIGHTS = {
     "mathematics": {
         "plain": (1.0, 0.0),

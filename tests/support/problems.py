@@ -5,14 +5,14 @@ that leans too hard on a single row gets more rows, until every bound holds.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from . import ingredients
 from .ingredients import DESIGNS, FIELDS, HEIGHTS, UNITS
 from .polynomials import count_terms, mapped
-from .tiers import MAX_LEVERAGE, TIERS, largest_alpha, leverages, squared_tolerance, tolerance
+from .tiers import MAX_LEVERAGE, TIERS, alpha_exponent, leverages, squared_tolerance, tolerance
 
 READABLE_ROWS = 20  # up to here the numbers are short, since a learner may have to read them
 SHORT_TERMS = 10  # past here the inputs lie on a binary grid, which keeps the oracle quick
@@ -66,8 +66,8 @@ class Problem:
     def alpha(self):
         """A ridge penalty. Any smaller one is within the tier too."""
         if self.tier == "mathematics":
-            return 2.5 * 10.0**self.recipe.strength
-        return largest_alpha(self.x, self.degree) / 10 ** abs(self.recipe.strength)
+            return float(f"2.5e{self.recipe.strength}")
+        return float(f"1e{alpha_exponent(self.x, self.degree) - abs(self.recipe.strength)}")
 
     @cached_property
     def fresh(self):
@@ -80,8 +80,10 @@ class Problem:
         nearest = x[np.linalg.norm(t[:, None] - mapped(x), axis=2).argmin(axis=1)]
         wanted = x.min(axis=0) + (t + 1) / 2 * np.ptp(x, axis=0)
         steps = np.vstack([nearest + (wanted - nearest) * part for part in (1, 0.5, 0.2, 0.05)])
-        steps = np.vstack([_snap(steps, self.recipe.units, self.tier, self.n, self.p), nearest])
-        steps = steps.reshape(-1, *self.x.shape[1:])
+        snap = partial(_snap, names=self.recipe.units, tier=self.tier, rows=self.n, terms=self.p)
+        # A fit to whole numbers is asked about whole numbers, or else about quarters.
+        steps = snap(4 * steps) / 4 if x.dtype.kind == "i" and self.recipe.seed % 2 else snap(steps)
+        steps = np.vstack([steps, nearest]).reshape(-1, *self.x.shape[1:])
         fair = tier.may_predict(self.x, self.degree, steps).reshape(-1, len(t))
         return steps[fair.argmax(axis=0) * len(t) + np.arange(len(t))]
 

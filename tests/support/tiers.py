@@ -72,8 +72,8 @@ def leverages(x, degree, at):
     return np.sum(np.linalg.solve(triangle.T, monomials(mapped(at, x), degree).T) ** 2, axis=0)
 
 
-def largest_alpha(x, degree):
-    """The strongest penalty that the numerics tier sets, a power of ten.
+def alpha_exponent(x, degree):
+    """The power of ten of the strongest penalty that the numerics tier sets.
 
     The penalty is on the coefficients Mc of raw x, where c are those of x mapped to [-1, 1].
     On years or timestamps M is huge, and in float64 the rows √alpha · M would drown the data's.
@@ -83,7 +83,7 @@ def largest_alpha(x, degree):
     line = np.polynomial.Polynomial([-(x.min() + half) / half, 1 / half])
     size = max((np.abs((line**k).coef[1:]).max() for k in range(1, degree + 1)), default=1.0)
     weakest = np.linalg.svd(monomials(mapped(x), degree), compute_uv=False)[-1]
-    return float(f"1e{min(6, int(np.floor(2 * np.log10(1e3 * weakest / size))))}")
+    return min(6, int(np.floor(2 * np.log10(1e3 * weakest / size))))
 
 
 def _condition(x, degree):
