@@ -60,7 +60,7 @@ def analyse(args: argparse.Namespace) -> Analysis:
     if args.predict:
         other = open_table(args.predict, args, names[1:], sheet_option="--predict-sheet")
         new, lines = read_like(other, inputs), other.lines
-    known = ~np.isnan(new).any(axis=1)
+    known = ~np.isnan(new.min(axis=1))
 
     curve, model = _choose(x, y, args.degree, args.max_degree, args.cv)
     return Analysis(

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from ..core.inputs import Floats, Indices
@@ -77,8 +76,8 @@ def _draw_slice(axes: Any, result: "Analysis", rows: Indices, index: int) -> Non
             placed(grid), part.lower, part.upper, color=TRAINING, alpha=alpha, lw=0, label=name
         )
     if variable.kind == "date":
-        locator = AutoDateLocator()
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        axes.xaxis_date()
+        axes.tick_params(axis="x", labelrotation=30)
     others = "" if alone else ", the others at their medians"
     axes.set(xlabel=plain(variable.name) + others, ylabel=plain(result.target.name))
 

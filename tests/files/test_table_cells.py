@@ -80,6 +80,7 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(column, cell, separator, 
         (["1,234"], ","),
         (["1,234"], "\t"),
         (["1.234", "950"], "\t"),
+        (["1.234", "950"], ","),
         (["1,234", "950"], ";"),
         (["1.234", "0.5", "0,5"], ";"),
     ],
@@ -105,7 +106,7 @@ def test_missing_cells_differ_from_nan(column):
         *("2024-03-25", "2024/3/25", "25/03/2024", "3/25/2024", "25.03.2024", "25.03.24"),
         *("3/25/24", "25 Mar 2024", "25-Mar-24", "March 25, 2024", "25 MARCH 2024"),
         *("2024-03-25T00:00:00Z", "2024-03-25 05:30+05:30", "2024-03-24T20:00:00-0400"),
-        "3/25/2024 12:00 AM",
+        *("3/25/2024 12:00 AM", "20240325"),
     ],
 )
 def test_a_date_in_any_spelling(column, cell):
@@ -141,6 +142,17 @@ def test_a_date_order_in_doubt_must_be_stated(column):
 def test_a_cell_that_is_no_date_is_named(column, cell):
     with pytest.raises(ValueError, match=r"line 3, column 'x': .* is not a date"):
         column(["2024-01-01", cell, "2024-01-03"]).numbers("x")
+
+
+@pytest.mark.parametrize("cell", ["25/03/65", "24-03-25"])
+def test_a_short_year_in_doubt_is_refused(column, cell):
+    with pytest.raises(ValueError, match="is not a date; write the year in full"):
+        column([cell]).numbers("x")
+
+
+def test_minutes_and_seconds_are_not_taken_for_hours(column):
+    with pytest.raises(ValueError, match="'58:30' is not a time"):
+        column(["1:02:10", "58:30", "1:05:00"]).numbers("x")
 
 
 @pytest.fixture

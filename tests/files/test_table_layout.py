@@ -55,6 +55,8 @@ SAME = {
     "total without a label": CLEAN + "10.5,106.25\n",
     "total on top": NAMED.replace("\na,", "\nTotal,10.5,106.25\na,"),
     "subtotals": NAMED.replace("\nc,", "\nEast total,3.5,30.25\nc,") + "West total,7,76\n",
+    "the largest values": NAMED + "Max,4,41\n",
+    "a person called Max": NAMED.replace("\nd,", "\nMax,"),
     "a firm called Total": NAMED.replace("\nb,", "\nTotal,"),
     "a grade called average": NAMED.replace("\nb,", "\naverage,").replace("\nd,", "\naverage,"),
 }
@@ -72,6 +74,7 @@ REFUSED = {
     "a,b\n1,2\n": "no column 'x'; its columns are 'a', 'b'",
     'Title\n\nx,y,note\n1,2,"a\nb"\n\n2,oops,c\n3,4,d\n': "line 7, column 'y': 'oops' is not a",
     "x,y\n1,2\n2,3\n3,oops\n": "line 4, column 'y'",
+    "x,y\n1,2\n2;3\n3,4\n4,5\n": "line 3, column 'x': '2;3'",
     "x,y\n1,oops\n2,3\n3,4\n": "line 2, column 'y'",
     'x,y\n1,2\n2,"3\n3,4\n': "line 3, column 'y'",
     "\x00\x01\x02" * 50: "is not a table",
@@ -122,6 +125,16 @@ def test_one_column_keeps_its_decimal_commas(path, name):
 def test_columns_may_be_named_by_number(path, header):
     path.write_text(CLEAN.replace("x,y", header))
     assert read_table(path).numbers(header.split(",")[1]).tolist() == Y
+
+
+def test_a_row_that_equals_a_header_of_numbers_is_data(path):
+    path.write_text("0,1\n2,3\n0,1\n")
+    assert read_table(path).numbers("1").tolist() == [3, 1]
+
+
+def test_one_column_keeps_the_spaces_in_its_name_and_dates(path):
+    path.write_text("start time\n1970-01-02 12:00\n")
+    assert read_table(path, ["Start time"]).numbers("start time") == [1.5]
 
 
 def test_an_exact_name_wins_over_a_near_one(path):

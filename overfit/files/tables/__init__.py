@@ -33,7 +33,7 @@ def read_table(
     """
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
-        return Table(path, find_table(read_delimited(path), wanted), decimal, dates)
+        return Table(path, find_table(read_delimited(path, wanted), wanted), decimal, dates)
     tables, faults = {}, []
     for name, grid in read_sheets(path, sheet).items():
         try:
@@ -45,7 +45,8 @@ def read_table(
 
     def merit(name: str) -> tuple[int, bool]:
         table = tables[name]
-        return sum(bool(table.matches(column)) for column in wanted), len(table.names) > 1
+        found = sum(bool(table.matches(column)) for column in wanted)
+        return found, found > 0 or len(table.names) > 1  # a page of notes has one column
 
     best = max(map(merit, tables))
     names = [name for name in tables if merit(name) == best]

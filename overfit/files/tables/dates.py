@@ -7,15 +7,19 @@ _CLOCK = (
 )
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
 _MOMENT = rf"^(?P<day>.+?)(?:,?[t ]+{_CLOCK}{_ZONE})?$"
+COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+# polars turns from 2068 to 1969. Leaving out 40 to 68 refuses a series that would tear there.
+_YY = r"(?:[0-37-9]\d|69)"
 # Shapes of a date once its separators are dashes. polars alone would take "24" for the year 24.
 _UNAMBIGUOUS = {
     r"\d{4}-\d\d?-\d\d?": "%Y-%m-%d",
     r"\d\d?-[a-z]+-\d{4}": "%d-%B-%Y",
-    r"\d\d?-[a-z]+-\d\d": "%d-%B-%y",
+    COMPACT: "%Y%m%d",
+    rf"\d\d?-[a-z]+-{_YY}": "%d-%B-%y",
     r"[a-z]+-\d\d?-\d{4}": "%B-%d-%Y",
 }
-_DAY_FIRST = {r"\d\d?-\d\d?-\d{4}": "%d-%m-%Y", r"\d\d?-\d\d?-\d\d": "%d-%m-%y"}
-_MONTH_FIRST = {r"\d\d?-\d\d?-\d{4}": "%m-%d-%Y", r"\d\d?-\d\d?-\d\d": "%m-%d-%y"}
+_DAY_FIRST = {r"\d\d?-\d\d?-\d{4}": "%d-%m-%Y", rf"\d\d?-\d\d?-{_YY}": "%d-%m-%y"}
+_MONTH_FIRST = {r"\d\d?-\d\d?-\d{4}": "%m-%d-%Y", rf"\d\d?-\d\d?-{_YY}": "%m-%d-%y"}
 
 
 def readings(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -38,7 +42,10 @@ def readings(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
 def hours(cells: pl.Series) -> pl.Series:
     """Cells such as 9:30 or 2:15:10 pm as hours; null where they are something else."""
     parts = cells.str.to_lowercase().str.extract_groups(f"^{_CLOCK}$").struct.unnest()
-    return parts.select(pl.when(pl.col("hour").is_not_null()).then(_hours())).to_series()
+    # Beside 1:02:10, the cell 58:30 is minutes and seconds, and 12:30 may be.
+    short = pl.col("second").is_null()
+    unclear = short & (~short).any() & (short & (_number("hour") >= 24)).any()
+    return parts.select(pl.when(pl.col("hour").is_not_null() & ~unclear).then(_hours())).to_series()
 
 
 def _number(part: str, ending: str = "") -> pl.Expr:
@@ -61,7 +68,8 @@ def _day(order: dict[str, str]) -> pl.Expr:
         .str.replace(r"^((?:[a-z]+|\d\d)-\d{4})$", "01-${1}")
     )
     month_alone = pl.col("day").str.contains(r"^\d\d[-/]\d{4}$")
-    decimal = pl.col("day").str.contains(r"^\d+[., ]\d+$")
+    # 2024.03 is a number, and 24-03-25 may start with its year.
+    unclear = pl.col("day").str.contains(r"^(?:\d+[., ]\d+|\d\d-\d\d-\d\d)$")
     options = [
         pl.when(month_alone).then(day.str.to_date("%d-%m-%Y", strict=False)),
         *(
@@ -69,4 +77,4 @@ def _day(order: dict[str, str]) -> pl.Expr:
             for shape, form in (_UNAMBIGUOUS | order).items()
         ),
     ]
-    return pl.when(~decimal).then(pl.coalesce(options)).cast(pl.Int32).cast(pl.Float64)
+    return pl.when(~unclear).then(pl.coalesce(options)).cast(pl.Int32).cast(pl.Float64)

@@ -1,6 +1,8 @@
 """A file's cells as text, before anything is known about headers or types."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,13 +39,18 @@ class Grid:
         return Grid(self.source, *parts, self.separator)
 
 
-def read_delimited(path: Path) -> Grid:
+def key(name: str) -> str:
+    """What is left of a column's name once case, spacing and underscores do not count."""
+    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def read_delimited(path: Path, wanted: Sequence[str] = ()) -> Grid:
     """Split a text file at whichever separator it uses."""
     text = read_text(path).rstrip("\x00\x1a\n")
     if "\x00" in text[:4] or text[:1000].count("\x00") > 0.2 * len(text[:1000]):
         raise ValueError(f"{path} is not a table; save it as CSV in UTF-8, or as xlsx")
     sample = re.sub(_QUOTED, _defused, "\n".join(text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]))
-    separator = _separator(sample.split("\n"))
+    separator = _separator(sample.split("\n"), wanted)
     if separator == " ":
         text, sample = (re.sub(r"(?m)^ +| +$|(?<= ) +", "", part) for part in (text, sample))
     width = 2 + max(line.count(separator) for line in sample.split("\n"))
@@ -82,7 +89,7 @@ def _defused(quoted: re.Match[str]) -> str:
     return re.sub(f'[{SEPARATORS}"]', "", quoted[0])
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], wanted: Sequence[str]) -> str:
     """The separator that sets a number or date apart on the most lines."""
     if hint := re.match(rf"(?i)sep=([{SEPARATORS}])", lines[0]):
         return hint[1]
@@ -90,7 +97,7 @@ def _separator(lines: list[str]) -> str:
     valued = {mark: [_sets_value_apart(mark, line) for line in lines] for mark in SEPARATORS}
     most = max(map(sum, valued.values()))
     best = next((mark for mark in SEPARATORS if 2 * sum(valued[mark]) > most), None)
-    if best in (",", " ") and _is_one_column(lines, valued[best].index(True), best):
+    if best in (",", " ") and _is_one_column(lines, valued[best].index(True), best, wanted):
         return "\t"
     if best and 4 * most > len(lines):
         return best
@@ -101,10 +108,11 @@ def _sets_value_apart(mark: str, line: str) -> bool:
     return mark in line and any(re.search(VALUE, cell.strip()) for cell in line.split(mark, 50))
 
 
-def _is_one_column(lines: list[str], first: int, mark: str) -> bool:
-    """Whether the mark is only ever inside a value, as in "1,5", under a name without it."""
+def _is_one_column(lines: list[str], first: int, mark: str, wanted: Sequence[str]) -> bool:
+    """Whether the mark is only ever inside a value, as in "1,5", under one name."""
     whole = all(re.search(VALUE, line) for line in lines[first:] if mark in line)
-    return whole and first > 0 and mark not in lines[first - 1]
+    above = lines[first - 1]
+    return whole and first > 0 and (mark not in above or key(above) in map(key, wanted))
 
 
 def _well_quoted(text: str, separator: str) -> str:

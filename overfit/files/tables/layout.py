@@ -1,13 +1,12 @@
 """Finding the table in a grid: its header, and which rows below it are data."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from .grid import SAMPLE_LINES, Grid
+from .grid import SAMPLE_LINES, Grid, key
 from .numbers import VALUE, blanked
 from .totals import totals
 
@@ -27,11 +26,6 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def key(name: str) -> str:
-    """What is left of a column's name once case, spacing and underscores do not count."""
-    return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
-
-
 def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     """Lay out a grid whose header, if there is a choice, is the row with the `wanted` names."""
     grid = grid.keep(_any(grid.cells, pl.all().is_not_null()))
@@ -44,9 +38,12 @@ def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     header = grid.cells.row(at, named=True)
     named = [column for column, name in header.items() if name]
 
-    repeated = grid.cells.select(pl.all_horizontal(pl.col(c).eq_missing(header[c]) for c in named))
+    repeated = grid.cells.select(
+        pl.all_horizontal(pl.col(c).eq_missing(header[c]) for c in named)
+    ).to_series()
+    repeated &= False in sample.row(at)  # a row may well equal the header "0,1"
     comment = grid.cells.to_series().str.contains(_COMMENT).fill_null(False)
-    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated.to_series() & ~comment)
+    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated & ~comment)
     notes = []
     for what, rule in ("units", _units), ("a footnote", _footnotes), ("a total", _totals):
         if len(named) > 1 and (rows := rule(body, valued, grid.widths[at])):
@@ -137,11 +134,10 @@ def _aligned(body: Grid, width: int, last_named: int) -> Grid:
     # A row may stop before columns that are mostly empty, such as remarks.
     full = [i + 1 for i, column in enumerate(cells[:, :room]) if 2 * column.count() > cells.height]
     short = body.widths < max(full, default=0)
-    # A lone cell, or a last line that was cut off, is a row of missing values.
-    lost = short & ((body.widths == 1) | (body.lines == body.lines[-1]))
-    if (at := (ragged | (short & ~lost)).arg_true().first()) is not None:
-        assert isinstance(at, int)
-        count = body.widths[at]
+    # A last line that was cut off may have lost digits too, so all its values are missing.
+    lost = short & (body.lines == body.lines[-1])
+    if len(rows := (ragged | (short & ~lost & (body.widths > 1))).arg_true()):
+        at, count = rows[0], body.widths[rows[0]]
         raise ValueError(
             f"{body.place(at)} has {'over ' * (count == cells.width)}{count} cells, but the header "
             f"has {room}; give each row one cell a column, and put quotes around a cell "

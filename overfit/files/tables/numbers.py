@@ -7,7 +7,7 @@ _MISSING = [
     *("missing", "?", ".", "..", "...", "-", "--", "---", "–", "—"),
 ]
 _CURRENCY = "[$€£¥₹]"
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
 # Looks like a number, date or time. Loose on purpose: it tells data from titles and headers.
 VALUE = (
     rf"(?i)^(?:[-+−–($€£¥₹ ]*(?:[.,]?\d|{_MONTH}[-., ]+\d)"

@@ -11,8 +11,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from . import dates, numbers
-from .grid import SAMPLE_LINES
-from .layout import Layout, key
+from .grid import SAMPLE_LINES, key
+from .layout import Layout
 
 Kind = Literal["number", "date", "time", "text"]
 Readings = tuple[pl.Series, pl.Series]
@@ -80,6 +80,8 @@ class Table:
         """What most of the cells are, so that one slip does not turn numbers into categories."""
         cells = self._cells(name).drop_nulls()
         cells = cells.gather_every(len(cells) // SAMPLE_LINES + 1)
+        if len(cells) and cells.str.contains(f"^{dates.COMPACT}$").all():
+            return "date"
         if 2 * _either(numbers.readings(cells)).count() >= len(cells):
             return "number"
         if 2 * _either(dates.readings(cells)).count() >= len(cells):
@@ -101,9 +103,12 @@ class Table:
             values = self._settle(name, numbers.readings(cells), "number")
         if rows := (values.is_null() & cells.is_not_null()).arg_true().to_list():
             others = f" (nor are {len(rows) - 1:,} more cells there)" if len(rows) > 1 else ""
+            cell, advice = cells[rows[0]][:60], "correct it, or leave it empty"
+            if re.match(r"\d\d?[-/.]\w+[-/.]\d\d\b", cell) and kind != "number":
+                kind, advice = "date", "write the year in full"
             raise ValueError(
-                f"{self.place(rows[0], name)}: {cells[rows[0]][:60]!r} is not a "
-                f"{'number' if kind == 'text' else kind}{others}; correct it, or leave it empty"
+                f"{self.place(rows[0], name)}: {cell!r} is not a "
+                f"{'number' if kind == 'text' else kind}{others}; {advice}"
             )
         return values.to_numpy(writable=True)
 
@@ -142,7 +147,9 @@ class Table:
         cells = self._cells(name)
         mark = "," if cells.str.contains(",").any() else "."
         if separator == "," and mark == ".":
-            return [".", *(other for other in self._decimals_shown if other != ".")]
+            beside_hundreds = (point.filter(point == comma).abs() >= 100).any()
+            shown = self._decimals_shown
+            return [] if "," in shown or (beside_hundreds and not shown) else ["."]
         if self._decimals_shown:
             return self._decimals_shown
         # Three decimals in every cell is a format. Beside 950, however, 1.200 may be thousands.
