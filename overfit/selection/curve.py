@@ -40,10 +40,12 @@ class Curve:
         validation: Floats,
         covariance: Floats,
         rounding: float = 0.0,
+        caution: float = 1.0,
     ) -> "Curve":
         """From the mean validation errors and their covariance, or just their variances.
 
-        Errors within `rounding` of each other are a tie, which the simpler value wins.
+        Errors within `rounding` of each other are a tie, which the simpler value wins. `caution`
+        widens the standard error of a difference.
         """
         values = np.asarray(values)
         order = np.argsort(-values if name == "alpha" else values, kind="stable")
@@ -56,7 +58,7 @@ class Curve:
             margin = np.full(len(values), error[best])
             if covariance.ndim == 2:
                 paired = np.sqrt(np.maximum(variance + variance[best] - 2 * covariance[best], 0))
-                margin = np.fmin(margin, 2 * paired)
+                margin = np.fmin(margin, 2 * caution * paired)
         margin = np.where(np.isfinite(margin), margin, 0.0) + rounding
         simplest = order[np.argmax((validation <= validation[best] + margin)[order])]
         chosen = values.item(best), values.item(simplest)
@@ -75,7 +77,10 @@ class Curve:
         folds, mean = len(validation), validation.mean(axis=0)
         with np.errstate(invalid="ignore", over="ignore"):
             covariance = (validation - mean).T @ (validation - mean) / (folds * (folds - 1))
-        return cls.of(name, values, train.mean(axis=0), mean, covariance, rounding)
+        # Folds share training rows, so they vary about 1.5 times less than fresh samples would
+        # (Nadeau and Bengio). And few folds pin a spread down loosely, as Student's t allows for.
+        caution = 1.5 * (folds + 1) / max(folds - 1, 1)
+        return cls.of(name, values, train.mean(axis=0), mean, covariance, rounding, caution)
 
     def in_units(self, unit: float) -> "Curve":
         """The curve for y times `unit`."""

@@ -45,11 +45,11 @@ def resolve(cv: CrossValidation, data: Data, seed: int) -> Folds | None:
         if cv.lower() == "loo":
             return None
         raise ValueError(f"cv must be a number of folds, 'loo', a splitter or pairs, not {cv!r}")
-    if hasattr(cv, "split"):
-        return _given(cv.split(data.x.T, data.y), np.arange(data.n), data.n)
-    if isinstance(cv, Iterable):
+    if hasattr(cv, "split") or isinstance(cv, Iterable):
         kept = np.ones(data.n, dtype=bool) if data.kept is None else data.kept
-        return _given(cv, np.where(kept, np.cumsum(kept) - 1, -1), data.n)
+        places = np.where(kept, np.cumsum(kept) - 1, -1)
+        pairs = cv.split(data.x.T[places], data.y[places]) if hasattr(cv, "split") else cv
+        return _given(pairs, places, data.n)
     k = whole_number(cv, "cv, the number of folds,", least=2)
     if k > data.n:
         raise ValueError(f"cv={k} needs at least {k} rows, and there are {data.n}; use fewer folds")
