@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .trend import Floats, Trend, measure, running_median, spread
+from .trend import Floats, Trend, measure, spread
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,7 +93,7 @@ class History:
         lines = [f"Verdict: {self.verdict}. {self.evidence}"]
         if self.best_epoch is not None:
             step = "" if self.best_step is None else f" (step {self.best_step})"
-            line = f"Best {self.unit}: {self.best_epoch:.10g}{step}, with validation loss"
+            line = f"Best {self.unit}: {shown(self.best_epoch)}{step}, with validation loss"
             line += f" {self.validation_loss:.4g}"
             if self.gap is not None:
                 line += f", training loss {self.train_loss:.4g} and a gap of {self.gap:.3g}"
@@ -136,7 +136,7 @@ def judge(
         _non_finite(training, validation, unit)
         or _blow_up(training, validation)
         or _too_short(validation)
-        or _course(training, validation, final_gap, f"{unit} {best_epoch:.10g}")
+        or _course(training, validation, final_gap, f"{unit} {shown(best_epoch or 0)}")
     )
     return History(
         verdict=verdict,
@@ -154,6 +154,11 @@ def judge(
         training=training,
         validation=validation,
     )
+
+
+def shown(epoch: float) -> str:
+    """An epoch or step for reading: whole, or to a few decimals."""
+    return f"{epoch:.3g}" if abs(epoch) < 1 else f"{round(epoch, 3):.15g}"
 
 
 def _label(number: float) -> float:
@@ -185,7 +190,7 @@ def _non_finite(training: Losses, validation: Losses, unit: str) -> Finding | No
         if first < len(losses.values):
             return (
                 HistoryVerdict.OPTIMIZATION_FAILURE,
-                f"{kind} loss is not finite from {unit} {losses.epochs[first]:.10g} on.",
+                f"{kind} loss is not finite from {unit} {shown(losses.epochs[first])} on.",
                 f"{cure} for NaN. In half precision, try bfloat16 or full precision.",
             )
     return None
@@ -196,13 +201,14 @@ def _blow_up(training: Losses, validation: Losses) -> Finding | None:
     if len(values) < 2:
         return None
     train, held_out = measure(positions, values), _trend(validation, 2)
-    level = running_median(values, max(1, len(values) // 8 | 1))
+    level = train.level
     # A small loss jumps about by large factors, so a blow-up must also undo much of the progress.
     start, lowest, last = level[1 if len(level) > 5 else 0], level.min(), values[-1]
     undone = (np.median(values[-3:]) - lowest) / (start - lowest) if start > lowest else np.inf
-    lasting = train.rise() > (BLOW_UP if undone > 1 / 3 else 2 * EXPLOSION)
+    least = max(BLOW_UP if undone > 1 / 3 else 2 * EXPLOSION, 2 * train.margin(train.width, 3))
+    lasting = train.rise() > least
     leap = train.points[-1] - train.smooth.min()
-    sudden = last > start and leap > max(BLOW_UP, 2 * train.margin(1))
+    sudden = last > start and leap > max(BLOW_UP, 2 * train.margin(1, train.width))
     # A change of augmentation or an unlucky batch raises training loss alone.
     harmless = (
         held_out is not None
@@ -237,7 +243,8 @@ def _course(training: Losses, validation: Losses, gap: float | None, best: str) 
     held_out, train = measure(positions, values), _trend(training, FEWEST_POINTS)
     rise, rate = held_out.rise(), held_out.fall_rate(FALL)
     # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
-    if rate and held_out.points[-1] - held_out.smooth.min() < rate / 2:
+    recovering = held_out.trough < np.median(positions) and rate > 2 * rise
+    if recovering or (rate and rise <= RISE):
         return (
             HistoryVerdict.IMPROVING,
             f"Validation loss is still falling, and ends at {values[-1]:.4g}.",
@@ -264,7 +271,7 @@ def _kept_falling(train: Trend, since: float) -> bool:
     later = train.points[train.positions > since]
     typical = np.median(later) if len(later) else train.smooth[-1]
     then = np.interp(since, train.positions, train.smooth)
-    margin = train.margin(train.width)
+    margin = train.margin(train.width, train.width)
     return bool(typical < train.smooth[0] + margin and typical <= then + margin)
 
 

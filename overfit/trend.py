@@ -5,6 +5,7 @@ that goes negative has no natural zero, so there a change is a share of the curv
 Medians do all the smoothing, because they ignore a spike and leave a monotone curve as it is.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +20,13 @@ CLEAR = 2.5  # standard errors
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """A curve's points and their running median on that scale, and the noise of one point."""
+    """A curve's points and their running median on that scale, and the noise of one point.
+
+    `level` is the same running median in the loss's own units.
+    """
 
     positions: Floats
+    level: Floats
     points: Floats
     smooth: Floats
     noise: float
@@ -32,24 +37,29 @@ class Trend:
         """The position of the smoothed curve's lowest point."""
         return float(self.positions[self.smooth.argmin()])
 
-    def margin(self, width: int) -> float:
-        """How far noise can put a median of `width` points above the smoothed curve."""
+    def margin(self, *widths: int) -> float:
+        """How far apart noise can put the medians of so many points."""
         # A median of w points has variance (π/2) σ²/w.
-        return float(CLEAR * self.noise * np.sqrt(np.pi / 2 * (1 / width + 1 / self.width)))
+        return CLEAR * self.noise * math.sqrt(math.pi / 2 * sum(1 / w for w in widths))
 
     def rise(self) -> float:
         """How far the curve ends above its trough, or zero if noise explains that."""
-        ends = [(self.smooth[-1], self.margin(self.width))]
-        if self.width > 1:
+        width, level = self.width, self.smooth[-1]
+        starts = [(self.smooth[i], 2 * i + 1) for i in range(width // 2)]
+        troughs = [*starts, (self.smooth[width // 2 :].min(), width)]
+        rises = [(level - low, self.margin(width, points)) for low, points in troughs]
+        if width > 1:
             # A run stopped soon after its trough has risen only in its last few points. Tukey's
             # end rule believes the last of them as far as those before it lead there.
-            before, latest = np.median(self.points[-4:-1]), np.median(self.points[-3:])
-            end = np.median([latest, self.points[-1], 3 * latest - 2 * before])
-            ends.append((end, self.margin(1)))
-        lowest = self.smooth.min()
-        return float(
-            max((end - lowest for end, margin in ends if end - lowest > margin), default=0)
-        )
+            fine = _running_median(self.points, 3)[1:-1]
+            end = np.median([fine[-1], self.points[-1], 3 * fine[-1] - 2 * fine[-2]])
+            rises += [
+                (end - troughs[-1][0], self.margin(1, width)),
+                (end - fine[-width - 1 :].min(), self.margin(1, 3)),
+                # A narrow dip anywhere is the lowest of many, and has more to prove.
+                (level - fine.min(), 2 * self.margin(width, 3)),
+            ]
+        return float(max((rise for rise, margin in rises if rise > margin), default=0))
 
     def fall_rate(self, least: float) -> float:
         """The closing rate of fall, per length of the run, if clearly above `least`; else zero.
@@ -58,28 +68,34 @@ class Trend:
         while noise leaves the question open.
         """
         n = len(self.points)
-        for share in (0.2, 0.35, 0.5):
-            tail = self.points[-max(3, round(share * n)) :]
+        since_lowest = n - 1 - (n // 2 + int(self.points[n // 2 :].argmin()))
+        second_half = self.smooth[(n - 1) // 2] - min(self.smooth[-1], self.points[-1])
+        # A short slide that sets no record, or ends a level second half, is noise that wanders.
+        if since_lowest > 0.22 * n or second_half < least / 2:
+            return 0.0
+        for share in (0.2, 0.35, 0.5, 0.65):
+            tail = self.points[-max(2 if n < 6 else 3, round(share * n)) :]
             i, j = np.triu_indices(len(tail), 1)
             rate = -n * float(np.median((tail[j] - tail[i]) / (j - i)))  # Theil and Sen's slope
-            doubt = CLEAR * n * self.noise / np.sqrt(len(tail) * (len(tail) ** 2 - 1) / 12)
-            if rate > max(least, doubt):
+            error = n * self.noise / np.sqrt(len(tail) * (len(tail) ** 2 - 1) / 12)
+            if rate > max(least, CLEAR * error):
                 return rate
-            if rate + doubt < least:
-                break
-        return 0.0
+            if rate + CLEAR * error < least:
+                return 0.0
+        # Too noisy to be sure, but a steep fall that has just set a record is likelier than not.
+        return rate if since_lowest <= n / 10 and rate > max(4 * least, error) else 0.0
 
 
 def measure(positions: Floats, losses: Floats) -> Trend:
     """The trend of finite losses, of which there is at least one."""
-    points = _relative(losses)
-    if len(points) > MOST_POINTS:
-        points = np.array([np.median(block) for block in np.array_split(points, MOST_POINTS)])
+    if len(losses) > MOST_POINTS:
+        losses = np.array([_middle(block) for block in np.array_split(losses, MOST_POINTS)])
         positions = np.array([block[-1] for block in np.array_split(positions, MOST_POINTS)])
-    n = len(points)
+    points, n = _relative(losses), len(losses)
     # In a very short curve every point is a large part of the run, and none is a spike.
-    width = 1 if n < 7 else max(3, n // 8 | 1)
-    return Trend(positions, points, running_median(points, width), _noise(points, width), width)
+    width = 1 if n < 7 else max(3, n // 6 | 1)
+    level, smooth = _running_median(losses, width), _running_median(points, width)
+    return Trend(positions, level, points, smooth, _noise(points, width), width)
 
 
 def spread(losses: Floats) -> float:
@@ -91,14 +107,18 @@ def _relative(losses: Floats) -> Floats:
     if losses.min() < 0 or losses.max() == 0:
         return losses / spread(losses)
     # A logged zero is a small loss rounded down.
-    return np.log(np.maximum(losses, losses[losses > 0].min()))
+    return np.asarray(np.log(np.maximum(losses, losses[losses > 0].min())))
 
 
-def running_median(points: Floats, width: int) -> Floats:
+def _middle(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+def _running_median(points: Floats, width: int) -> Floats:
     """Windows shrink towards the start, where a curve is steep; the last full one ends it."""
     half = width // 2
-    start = [np.median(points[: 2 * i + 1]) for i in range(half)]
-    middle = np.median(sliding_window_view(points, width), axis=1)
+    start = [_middle(points[: 2 * i + 1]) for i in range(half)]
+    middle = np.sort(sliding_window_view(points, width))[:, half]
     return np.concatenate([start, middle, np.full(half, middle[-1])])
 
 
@@ -107,8 +127,9 @@ def _noise(points: Floats, width: int) -> float:
     if len(points) < 4:
         return 0.0
     width = max(width, 3)
-    strays = np.abs(points - running_median(points, width))[len(points) // 4 : -(width // 2)]
+    strays = np.abs(points - _running_median(points, width))[len(points) // 4 : -(width // 2)]
     # The largest are spikes, or the turn at the trough, and count as the next largest.
     cap = np.sort(strays)[-2 - len(strays) // 10]
-    # For normal noise the mean stray is 0.56 σ at width 3, and tends to 0.8 σ.
-    return float(np.minimum(strays, cap).mean() / (0.75 - 0.7 / width))
+    # For normal noise that mean is about 0.5 σ at width 3, and tends to 0.75 σ.
+    deviation = np.minimum(strays, cap).mean() / (0.75 - 0.7 / width)
+    return float(deviation * (1 + 2 / len(strays)))  # widened, like Student's t, for few points

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         epoch=args.epoch,
         sheet=args.sheet,
         decimal=args.decimal,
+        dates=args.dates,
     )
     if args.plot:
         from ..plots.figure import save

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+
 from .log_records import Records, listing
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ _LOSS = {"loss", "losses"}
 _WHOLE = {"epoch", "total", "avg", "average", "mean", "metrics", "history"}
 _BATCH = {"step", "batch", "iter"}
 _DERIVED = {"best", "min", "max", "std", "scale", "weight", "gap"}
+_SCORES = {"acc", "accuracy", "auc", "auroc", "f1", "r2", "iou", "precision", "recall"}
 _SIDES = TRAINING | VALIDATION | TEST
 
 
@@ -43,8 +46,8 @@ def is_loss(name: str) -> bool:
 
 
 def is_ultralytics(log: Log) -> bool:
-    """Whether the log has the learning-rate columns of Ultralytics or of YOLOv5."""
-    return any(name.lower() in ("lr/pg0", "x/lr0") for name in log.names)
+    """Whether the log has a column that only Ultralytics' trainers write."""
+    return any(name.lower() in ("train/box_loss", "lr/pg0", "x/lr0") for name in log.names)
 
 
 def loss_columns(
@@ -52,64 +55,70 @@ def loss_columns(
 ) -> tuple[list[str], list[str]]:
     """The columns that add up to each loss: those that the user named, or else found by name."""
     train, validation = [log.find(n) for n in train], [log.find(n) for n in validation]
-    named = {*train, *validation}
-    names = [n for n in log.names if is_loss(n) and n not in named]
-    if is_ultralytics(log):  # YOLOv10 calls its losses box_om, cls_oo and so on
-        names = [n for n in log.names if n.lower().startswith(("train/", "val/"))]
+    named = [*train, *validation]
+    for name in named:
+        if _SCORES & set(words(name)) and not {"loss", "error", "err"} & set(words(name)):
+            raise ValueError(f"{log.path}: {name!r} is a score; name a loss, where lower is better")
+    names = [name for name in log.names if is_loss(name)]
+    if is_ultralytics(log):  # some models' parts are called box_om, or just box
+        names = [name for name in log.names if name.lower().startswith(("train/", "val/"))] or names
     if not names and not named:
         raise ValueError(
             f"{log.path} has no loss column; {listing(log.names)}. "
             "Name the losses with --train and --validation"
         )
-    names = [name for name in names if not log.missing(name).all()]
-    if not validation:
-        held_out = [name for name in names if VALIDATION & set(words(name))]
-        # A test loss that is measured again and again is a validation loss by another name.
-        tests = [n for n in names if TEST & set(words(n)) and (~log.missing(n)).sum() > 1]
-        tests = [name for name in tests if _is_tracked(log, name)]
-        validation = _total(log, held_out or tests, "validation", set())
-    if not train:
-        own = [name for name in names if not (VALIDATION | TEST) & set(words(name))]
-        # Transformers' closing train_loss is the mean of the whole run.
-        own = [n for n in own if not (n == "train_loss" and "train_runtime" in log.names)]
-        train = _total(log, own, "train", _qualifiers(validation[0]) if validation else set())
-    return train, validation
+    if len(named) == 1 and not is_loss(named[0]):  # val_mse goes with mse, and not with loss
+        names = [name for name in log.names if _qualifiers(name) == _qualifiers(named[0])]
+    names = [name for name in names if name not in named and not log.missing(name).all()]
+    validation = validation or _total(log, _held_out(log, names), train, "--validation")
+    own = [name for name in names if not (VALIDATION | TEST) & set(words(name))]
+    # Transformers' closing train_loss is the mean of the whole run.
+    own = [name for name in own if not (name == "train_loss" and "train_runtime" in log.names)]
+    # Validation loss can be judged alone, so beside one an unclear training loss is left out.
+    return train or _total(log, own, validation, None if validation else "--train"), validation
+
+
+def _held_out(log: Log, names: list[str]) -> list[str]:
+    """The validation losses, or else test losses that were measured again and again."""
+    return [name for name in names if VALIDATION & set(words(name))] or [
+        name for name in names if TEST & set(words(name)) and _is_tracked(log, name)
+    ]
 
 
 def _is_tracked(log: Log, name: str) -> bool:
     """Whether a column has values at several epochs, unlike the batches of one final test."""
     epoch = called(log, EPOCHS)
-    return epoch is None or len(set(log.text(epoch)[~log.missing(name)]) - {None}) > 1
+    times = log.text(epoch) if epoch else np.arange(len(log))
+    return len(set(times[~log.missing(name)]) - {None}) > 1
 
 
 def _qualifiers(name: str) -> set[str]:
     return set(words(name)) - _LOSS - _WHOLE - _BATCH - _SIDES
 
 
-def _total(log: Log, names: list[str], option: str, like: set[str]) -> list[str]:
-    """The whole loss among `names`, by epoch rather than by batch; or Ultralytics' parts of it."""
+def _total(log: Log, names: list[str], other: list[str], option: str | None) -> list[str]:
+    """The whole loss among `names` that goes with the `other` one, or Ultralytics' parts of it."""
+    like = _qualifiers(other[0]) if len(other) == 1 else set()
 
-    def rank(name: str) -> tuple[bool, ...]:
+    def rank(name: str) -> tuple[object, ...]:
         said, qualifiers = set(words(name)), _qualifiers(name)
         return (
             qualifiers != like,
             bool(qualifiers),
             bool(qualifiers - {"dataloader", "idx", "0"}),  # Lightning's first validation set
+            sum(bool(said & side) for side in (TRAINING, VALIDATION, TEST)) > 1,  # eval_train_loss
             bool(said & _BATCH),
             not said & _WHOLE,
             not said & _SIDES,
         )
 
-    if len(names) < 2:
-        return names
-    parts = all(_qualifiers(name) and re.match("(?i)train/|val/", name) for name in names)
-    if parts and (is_ultralytics(log) or any("box" in words(name) for name in names)):
-        return names
-    first = min(map(rank, names))
+    first = min(map(rank, names), default=None)
     best = [name for name in names if rank(name) == first]
-    if len(best) > 1:
+    if len(best) < 2 or is_ultralytics(log):
+        return best
+    if option:
         raise ValueError(
             f"{log.path} has several losses and no total: {', '.join(map(repr, best))}. "
-            f"Choose one with --{option}, or repeat that option to add them up"
+            f"Choose one with {option}, or repeat that option to add them up"
         )
-    return best
+    return []

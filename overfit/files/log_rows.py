@@ -42,7 +42,11 @@ def read_losses(
     _restore_blanked_nan(log, train, validation)
     _restore_zeroed_nan(log, train, validation)
     _average_batches(validation, epochs)
-    afterwards = _after_training(log, train, validation, epochs, steps)
+    # An evaluation after training may be of other weights or other data.
+    if "train_runtime" in log.names:
+        afterwards = _after_summary(log, train, steps)
+    else:
+        afterwards = _after_fit(train, validation, epochs, steps)
     if (validation.logged & ~afterwards).any():
         validation.logged &= ~afterwards
     return train, validation
@@ -108,11 +112,10 @@ def _restore_zeroed_nan(log: Log, train: Column, validation: Column) -> None:
     if not len(zeros):
         return
     later = validation.values[zeros[0] :][validation.logged[zeros[0] :]]
-    if len(later):
-        diverged = not np.isfinite(later[-1])
-    elif "grad_norm" in log.names:
-        diverged = not np.isfinite(log.numbers("grad_norm")[zeros[-1]])
-    else:  # with no witness, only the suddenness tells it from a loss that rounds to zero
+    witnesses = [*later[-1:], *(log.numbers(n)[zeros[-1]] for n in log.names if n == "grad_norm")]
+    if witnesses:
+        diverged = not np.isfinite(witnesses).all()
+    else:  # only the suddenness tells it from a loss that rounds to zero
         diverged = "step" in log.names and len(zeros) > 2 and train.values[rows[-1:]].sum() > 0.05
     if diverged:
         train.values[zeros] = np.nan
@@ -129,23 +132,22 @@ def _average_batches(validation: Column, epochs: Floats) -> None:
     validation.logged[rows[starts]], validation.values[rows[starts]] = True, means
 
 
-def _after_training(
-    log: Log, train: Column, validation: Column, epochs: Floats, steps: Floats
-) -> Flags:
-    """The rows of evaluations after training, which may be of other weights or other data."""
+def _after_summary(log: Log, train: Column, steps: Floats) -> Flags:
+    """The rows after Transformers' closing summary, until training goes on."""
     rows = np.arange(len(log))
-    last_trained = rows[train.logged].max(initial=-1)
-    if "train_runtime" in log.names:
-        # Transformers closes a run with a summary, and what follows at that step is no training.
-        closed = np.maximum.accumulate(np.where(log.missing("train_runtime"), -1, rows))
-        return np.asarray((closed >= 0) & ~(steps > steps[closed]) & ~(steps < steps[closed]))
-    validated = rows[validation.logged]
+    closed = np.maximum.accumulate(np.where(log.missing("train_runtime"), -1, rows))
+    trained = np.maximum.accumulate(np.where(train.logged, rows, -1))
+    return np.asarray((closed > trained) & ~(steps > steps[closed]))
+
+
+def _after_fit(train: Column, validation: Column, epochs: Floats, steps: Floats) -> Flags:
+    """The rows of Lightning's `validate`: an epoch but only one step later, or back in time."""
+    rows = np.arange(len(epochs))
+    validated, last_trained = rows[validation.logged], rows[train.logged].max(initial=-1)
     if len(validated) < 3 or not np.isfinite(steps[validated]).all():
-        return np.zeros(len(log), bool)
-    # Lightning's `validate` comes an epoch but only one step later, or goes back to a checkpoint.
+        return np.zeros(len(rows), bool)
     moved, stepped = np.diff(epochs[validated]), np.diff(steps[validated])
-    extra = (moved > 0) & (stepped <= 1) & (stepped[0] > 1)
-    extra[-1] |= moved[-1] < 0 and last_trained <= validated[-2] + 1
-    return np.asarray(
-        rows >= validated[1:][extra & (validated[1:] > last_trained)].min(initial=len(log))
-    )
+    extra = (moved > 0) & (stepped == 1) & (stepped[0] > 1)
+    extra[-1] |= moved[-1] < 0
+    first = validated[1:][extra & (validated[1:] > last_trained)].min(initial=len(rows))
+    return np.asarray(rows >= first)

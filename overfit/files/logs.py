@@ -1,6 +1,7 @@
 """The verdict on a training log, from a file or from the losses themselves."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,13 +25,14 @@ def history(
     epoch: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
 ) -> History:
     """Tell whether a training run overfits, and which epoch to keep.
 
     Call it as `history(path)`, as `history(train_losses, validation_losses)` with epochs counted
     from 0, or on Keras' `history.history` or Transformers' `trainer.state.log_history`.
     `train`, `validation` and `epoch` name columns that their names do not give away; several
-    names are added up. `sheet` and `decimal` settle what a table leaves open.
+    names are added up. `sheet`, `decimal` and `dates` settle what a table leaves open.
     """
     train, validation = ([n] if isinstance(n, str) else list(n or ()) for n in (train, validation))
     if validation_losses is not None:
@@ -43,7 +45,9 @@ def history(
     else:
         from .tables import read_table
 
-        table = read_table(log, [*train, *validation], sheet=sheet, decimal=decimal)
+        table = read_table(
+            Path(log), [*train, *validation], sheet=sheet, decimal=decimal, dates=dates
+        )
     return _judge_last_run(table, *loss_columns(table, train, validation), epoch)
 
 
@@ -76,10 +80,10 @@ def _judge_last_run(
     last = np.arange(len(log)) >= max(starts, default=0)
     notes = list(log.notes)
     if runs > 1:
-        where = log.place(int(last.argmax()), clock or "")
-        notes.append(f"The log holds {runs} runs. This is the last, which starts at {where}.")
-    if not validation.logged.any():
-        notes.append(f"No validation loss was found in {log.path}; {listing(log.names)}.")
+        notes.append(f"The log holds {runs} runs, and only the last is judged.")
+    for kind, column in [("training", train), ("validation", validation)]:
+        if not column.logged.any():
+            notes.append(f"No {kind} loss was found in {log.path}; {listing(log.names)}.")
     notes += _best_by_map(log, epochs, last & validation.logged)
     return judge(
         _losses(train, epochs, last),
@@ -94,12 +98,14 @@ def _judge_last_run(
 def _counter(log: Log, name: str) -> Floats:
     """A column of epochs or steps, which may be written "3/50"."""
     cells = log.text(name)
-    given = ~log.missing(name)
-    if not given.any():
-        raise ValueError(f"{log.path}: the column {name!r} is empty")
-    if all(cell.count("/") == 1 and cell.replace("/", "").isdecimal() for cell in cells[given]):
-        return np.array([float(f"0{cell.split('/')[0]}") if cell else np.nan for cell in cells])
-    return log.numbers(name)
+    first = next((cell for cell in cells if cell), "")
+    if re.fullmatch(r"\d+/\d+", first):
+        found = (re.match(r"\d+", cell or "") for cell in cells)
+        return np.array([float(done[0]) if done else np.nan for done in found])
+    counts = log.numbers(name)
+    if not np.isfinite(counts).any():
+        raise ValueError(f"{log.path}: the column {name!r} has no numbers to count epochs by")
+    return counts
 
 
 def _run_starts(epochs: Floats, logged: Flags) -> list[int]:

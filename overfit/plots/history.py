@@ -2,9 +2,9 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
-from ..epochs import History
+from ..epochs import History, shown
 from .figure import CHOSEN, NEUTRAL, TRAINING, VALIDATION, panels, plain
 
 
@@ -20,7 +20,7 @@ def history_figure(history: History) -> Figure:
             marker = "." if len(losses.values) <= 60 else ""
             axes.plot(*losses.finite(), color=colour, marker=marker, linewidth=1.2, label=kind)
     if (best := history.validation.lowest) is not None:
-        label = f"best {plain(history.unit)}: {history.best_epoch:.10g}"
+        label = f"best {plain(history.unit)}: {shown(history.validation.epochs[best])}"
         axes.axvline(history.validation.positions[best], color=CHOSEN, linestyle="--", label=label)
     broken = np.concatenate([c.positions[~np.isfinite(c.values)] for _, c, _ in curves])
     if len(broken):
@@ -28,10 +28,8 @@ def history_figure(history: History) -> Figure:
         along = axes.get_xaxis_transform()
         axes.plot(broken, top, "x", color=NEUTRAL, transform=along, label="not finite")
     values = np.concatenate([losses.finite()[1] for _, losses, _ in curves])
-    if len(values) and 0 < 20 * values.min() < values.max():
+    if len(values) and 0 < 50 * values.min() < values.max():
         axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(0, 0)))
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.set(xlabel=plain(history.unit), ylabel="loss", title=history.verdict.replace("_", " "))
     if axes.lines:

@@ -1,0 +1,133 @@
+"""The verdict on two curves of losses."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import overfit
+
+from .simulated_runs import TWISTS, VERDICTS, outcomes
+
+NAN, INF = float("nan"), float("inf")
+FALLING = [1.0, 0.7, 0.5, 0.4, 0.32, 0.26, 0.21, 0.17]
+U_SHAPED = [1.0, 0.75, 0.6, 0.55, 0.58, 0.63, 0.7, 0.78]
+
+
+def steady_fall(n):
+    return np.geomspace(1, 0.1, n)
+
+
+@pytest.mark.parametrize("twist", TWISTS)
+@pytest.mark.parametrize("verdict", VERDICTS)
+def test_simulated_runs_get_the_verdict_they_were_built_for(verdict, twist):
+    rng = np.random.default_rng(0)
+    right = sum(outcomes(verdict, n, 0.01, twist, 10, rng)[verdict] for n in (12, 30, 100))
+    assert right >= 26
+
+
+@pytest.mark.parametrize(
+    ("validation", "verdict"),
+    [
+        ([0.45, 0.40, 0.44, 0.52], "overfit"),
+        ([0.3, 0.36, 0.42, 0.45, 0.48], "overfit"),  # from the first epoch
+        ([0.6, 0.5, 0.44, 0.41, 0.40, 0.42, 0.46], "overfit"),  # stopped early
+        ([*np.geomspace(1, 0.4, 95), 0.41, 0.42, 0.44, 0.46, 0.48], "overfit"),
+        ([0.52, 0.44, 0.41, 0.412], "plateau"),
+        ([0.9, 0.5, 0.41, 0.40, 0.40], "plateau"),
+        ([1, 0.6, 0.5, 0.45, 0.44, 0.44, 0.435, 0.44, 0.437, 0.44, 0.9], "plateau"),  # one spike
+        ([1, 0.8, 0.65, 0.56, 0.5, 0.49, 0.48, 0.5, 0.49, 0.485], "plateau"),  # no recent record
+        ([0.0] * 8, "plateau"),
+        ([0.9, 0.8, 0.72, 0.66], "improving"),
+        ([3, 3.6, 4.2, 4.4, 4.2, 4, 3.8, 3.7, 3.55, 3.4, 3.3, 3.2], "improving"),  # a warm-up
+        ([INF, NAN, 0.9, 0.8, 0.7, 0.6], "improving"),
+        ([0.9, 0.8, 0.7], "inconclusive"),
+        ([], "inconclusive"),
+        ([0.9, 0.8, 0.7, 0.6, INF], "optimization_failure"),
+        ([0.9, NAN], "optimization_failure"),
+    ],
+)
+def test_shapes_of_validation_loss(validation, verdict):
+    assert overfit.history(steady_fall(len(validation) or 5), validation).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("train", "verdict"),
+    [
+        ([1, 0.5, 0.3, 0.2, 0.1, 0.1, NAN, NAN], "optimization_failure"),
+        ([1, 0.5, 0.3, 0.2, 0.3, 0.6, 1.2, 2.5], "optimization_failure"),
+        ([1, 0.5, 0.3, 0.2, 0.15, 0.12, 0.1, 1e9], "optimization_failure"),
+        ([0.69, 0.5, 0.35, 0.3, 0.69, 0.69, 0.69, 0.69], "optimization_failure"),  # a collapse
+        ([1, 0.3, 1e-2, 1e-3, 1e-4, 5e-4, 6e-4, 7e-4], "overfit"),  # a small loss jumps about
+        ([1, 0.3, 0.01, 0.001, 0.0, 0.0, 0.0, 0.0], "overfit"),
+        ([1, 0.5, NAN, 0.3, 0.2, 0.15, 0.12, 0.1], "overfit"),
+        ([0.5] * 8, "plateau"),
+        ([], "overfit"),
+    ],
+)
+def test_a_rise_in_validation_loss_is_read_beside_training_loss(train, verdict):
+    assert overfit.history(train, U_SHAPED).verdict == verdict
+
+
+def test_training_loss_that_steps_up_alone_has_not_blown_up():
+    train = [1, 0.8, 0.6, 0.5, 0.45, 0.85, 0.82, 0.8]
+    assert overfit.history(train, FALLING).verdict == "improving"
+
+
+def test_noise_alone_is_a_plateau():
+    rng = np.random.default_rng(0)
+    runs = (np.exp(0.3 * rng.standard_normal((2, 50))) for _ in range(200))
+    verdicts = [overfit.history(*run).verdict for run in runs]
+    assert verdicts.count("plateau") >= 180
+    assert verdicts.count("optimization_failure") <= 2
+
+
+def test_a_narrow_trough_in_a_long_run_is_not_smoothed_away():
+    validation = np.interp(np.arange(400), [0, 40, 50, 60, 399], [2, 0.6, 0.4, 0.6, 0.6])
+    assert overfit.history(steady_fall(400), validation).verdict == "overfit"
+
+
+def test_the_losses_and_gap_are_those_of_the_best_epoch():
+    result = overfit.history(FALLING, U_SHAPED)
+    assert (result.best_epoch, result.train_loss, result.validation_loss) == (3, 0.4, 0.55)
+    assert result.gap == pytest.approx(0.15)
+    assert result.final_gap == pytest.approx(0.61)
+    assert "Keep epoch 3" in str(result)
+
+
+@pytest.mark.parametrize(("floor", "wide"), [(0.1, True), (0.48, False)])
+def test_a_plateau_is_called_overfitting_only_with_a_wide_gap(floor, wide):
+    decay = np.exp(-np.arange(30) / 2)
+    result = overfit.history(floor + decay, 0.5 + decay)
+    assert result.verdict == "plateau"
+    assert ("stopping earlier will not cure" in result.evidence) == wide
+
+
+def test_a_model_that_never_learned_is_told_so():
+    assert "never fell" in overfit.history([0.693] * 9, [0.694] * 9).evidence
+
+
+def test_a_long_run_is_judged_by_blocks_and_its_best_epoch_is_exact():
+    t = np.linspace(0, 1, 50_001)
+    result = overfit.history(np.exp(-t), 1 + (t - 0.5) ** 2)
+    assert (result.verdict, result.best_epoch) == ("overfit", 25_000)
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(st.tuples(*[st.none() | st.floats(width=32)] * 2), min_size=1, max_size=30))
+@pytest.mark.filterwarnings("error")
+def test_any_losses_give_strict_json_and_the_lowest_finite_epoch(rows):
+    train, validation = zip(*rows, strict=True)
+    result = overfit.history(train, validation)
+    finite = [v for v in validation if v is not None and np.isfinite(v)]
+    assert result.best_epoch == (validation.index(min(finite)) if finite else None)
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["verdict"] == result.verdict
+
+
+def test_the_plot_shows_both_curves_and_the_best_epoch():
+    train, validation, best = overfit.history(FALLING, U_SHAPED).plot().axes[0].lines
+    assert list(train.get_ydata()) == FALLING
+    assert list(validation.get_ydata()) == U_SHAPED
+    assert best.get_xdata()[0] == 3
