@@ -113,7 +113,7 @@ def _sign_of_time(sample: Sample) -> str | None:
             return f"they are sorted by {column.name!r}"
     y = standardized(read_columns(sample.y))[:, 0]
     runs = np.count_nonzero(np.diff(y)) + 1
-    if len(y) < 30 or _is_sorted(y) or runs == len(np.unique(y)):
+    if len(y) < 30 or _is_sorted(y) or runs == len(np.unique(y)) < len(y) / 4:  # in blocks
         return None
     # Mean squared steps: 2 (1 − correlation) at each lag.
     one, two = (np.mean((y[lag:] - y[:-lag]) ** 2) for lag in (1, 2))

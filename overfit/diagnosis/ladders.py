@@ -1,12 +1,14 @@
 """The variants of a model that are worth fitting: rungs, in ladders that lead away from it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
@@ -14,6 +16,8 @@ from .report import Change
 from .settings import BOOSTING, ITERATIVE, Setting, belongs, settings_of
 
 WRAPPER = "(model)"  # the step that holds an estimator which is not a pipeline
+PRESET = "(preset)"  # the step that holds one of the command's named models
+MOST_MONOMIALS = 2000
 SOLVER_STEPS = 200_000  # libsvm has no limit of its own, and an extreme C can keep it for hours
 
 
@@ -29,18 +33,12 @@ class Rung:
 
     @property
     def label(self) -> str:
-        return (
-            f"{self.setting}={self.value!r}"
-            if self.parameters.keys() & self._paths
-            else self.setting
-        )
-
-    @property
-    def _paths(self) -> set[str]:
-        return {self.setting, f"{WRAPPER}__{self.setting}"}
+        is_parameter = self.setting in map(public_name, self.parameters)
+        return f"{self.setting}={self.value!r}" if is_parameter else self.setting
 
 
 Ladder = list[Rung]
+Spreads = Callable[[str], NDArray[np.float64]]  # of the columns that reach the named step
 
 
 def as_pipeline(estimator: Any) -> Pipeline:
@@ -65,19 +63,25 @@ def tunes_itself(model: Pipeline) -> bool:
     )
 
 
-def known_ladders(model: Pipeline, rows: int, spreads: Sequence[float]) -> list[Ladder]:
-    """Both ways from each known setting. `spreads` are those of the last step's inputs."""
+def public_name(path: str) -> str:
+    """A parameter as the caller knows it."""
+    return path.removeprefix(f"{PRESET}__regressor__").split(")__", 1)[-1]
+
+
+def known_ladders(model: Pipeline, rows: int, spreads: Spreads) -> list[Ladder]:
+    """Both ways from each known setting, for folds of so many training rows."""
     ladders = []
     for path, part in parts(model):
         for setting in settings_of(part):
-            own = _as_number(setting.name, part, rows, spreads)
+            own = _as_number(setting.name, part, rows, lambda: spreads(model.steps[-1][0]))
             if own is None:
                 continue
-            last = part is model[-1]
+            limit = _highest(setting.name, path, part, rows, model, spreads)
             for values, change in zip(
                 _sides(setting, own), (setting.down, setting.up), strict=True
             ):
-                usable = [value for value in values if _usable(setting, value, rows, spreads)]
+                usable = [value for value in values if value <= max(limit, own)]
+                last = part is model[-1]
                 ladders.append([_rung(path, part, setting, v, change, last) for v in usable])
     return [ladder for ladder in ladders if ladder]
 
@@ -94,7 +98,7 @@ def longer_training(model: Pipeline) -> list[Ladder]:
 def named_rungs(model: Pipeline, capacity: str | Mapping[str, Iterable[Any]] | None) -> list[Rung]:
     """Rungs for the caller's own settings: the values given, or multiples of the model's."""
     named = {capacity: None} if isinstance(capacity, str) else capacity or {}
-    parameters = {_public(path): (path, value) for path, value in model.get_params().items()}
+    parameters = {public_name(path): (path, value) for path, value in model.get_params().items()}
     rungs = []
     for name, values in named.items():
         if name not in parameters:
@@ -121,19 +125,16 @@ def _is_estimator(part: object) -> bool:
     return hasattr(part, "get_params") and not isinstance(part, type)
 
 
-def _public(path: str) -> str:
-    return path.removeprefix(f"{WRAPPER}__")
-
-
 def _named(path: str, value: object, change: Change | None = None) -> Rung:
     value = value.item() if isinstance(value, np.generic) else value
-    return Rung(_public(path), value, change, {path: value})
+    return Rung(public_name(path), value, change, {path: value})
 
 
-def _as_number(name: str, part: Any, rows: int, spreads: Sequence[float]) -> float | None:
+def _as_number(name: str, part: Any, rows: int, final_spreads: Callable[[], Any]) -> float | None:
     """Where the part's own value stands on the ladder; None if it has no place there."""
     value = getattr(part, name)
     if name == "gamma" and not isinstance(value, Real):
+        spreads = final_spreads()
         variance = np.mean(np.square(spreads)) if value == "scale" else 1.0
         return float(1 / (len(spreads) * (variance or 1.0)))
     if name == "hidden_layer_sizes":
@@ -156,12 +157,24 @@ def _sides(setting: Setting, own: float) -> tuple[list[float], list[float]]:
     return (below, above) if ladder[0] <= ladder[-1] else (above, below)
 
 
-def _usable(setting: Setting, value: float, rows: int, spreads: Sequence[float]) -> bool:
-    if setting.name in ("n_neighbors", "min_samples_leaf", "n_knots"):
-        return value <= rows / 2
-    if setting.name in ("k", "n_components"):
-        return value < rows
-    return True
+def _highest(
+    name: str, path: str, part: Any, rows: int, model: Pipeline, spreads: Spreads
+) -> float:
+    """The highest value of a setting that the rows and columns allow."""
+    if name in ("n_neighbors", "min_samples_leaf", "n_knots"):
+        return rows / 2
+    if name not in ("k", "n_components") and not type(part).__name__.startswith("Polynomial"):
+        return math.inf
+    step = path.split("__")[0]
+    inputs = len(spreads(step))
+    if name != "degree":
+        return math.inf if name == "alpha" else min(inputs, rows)
+    if step != path and belongs(part, "PolynomialFeatures"):
+        # It sees only some of that step's columns: at most as many as would give the final width.
+        width = len(spreads(model.steps[-1][0]))
+        inputs = next(k for k in count(1) if math.comb(max(part.degree, 1) + k, k) > width)
+    most = min(MOST_MONOMIALS, 5 * rows)
+    return next(d for d in count() if math.comb(d + 1 + inputs, inputs) > most)
 
 
 def _rung(path: str, part: Any, setting: Setting, value: Any, change: Change, last: bool) -> Rung:
@@ -178,4 +191,4 @@ def _rung(path: str, part: Any, setting: Setting, value: Any, change: Change, la
         parameters[f"{path}__max_iter"] = SOLVER_STEPS
     staged = last and belongs(part, *BOOSTING) and name in ("n_estimators", "max_iter")
     rounds = value if staged and change is Change.LESS_CAPACITY else None
-    return Rung(_public(f"{path}__{name}"), value, change, parameters, rounds)
+    return Rung(public_name(f"{path}__{name}"), value, change, parameters, rounds)

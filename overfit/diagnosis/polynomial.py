@@ -21,7 +21,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from ..selection.fitting import fit
-from .ladders import WRAPPER, Rung
+from .ladders import Rung, public_name
 from .report import Change, Lever
 from .sample import Sample
 from .search import lever
@@ -94,7 +94,7 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
         result = lever(rung, change, gain, spread, (fits[d].train_mse, error(d)))
         return replace(result, clear=result.clear and (d < own or own < enough))
 
-    setting = path.removeprefix(f"{WRAPPER}__")
+    setting = public_name(path)
     spread = error(own) * math.sqrt(2 / freedom)
     wide = fits[own].coefficients > n / 2 and error(own) > floor
     levers = [as_lever(d) for d in fits if d != own]

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from . import polynomial, rivals
 from .folds import Fold, prepare
 from .ladders import (
-    WRAPPER,
     Ladder,
     Rung,
     known_ladders,
     longer_training,
     named_rungs,
     parts,
+    public_name,
     tunes_itself,
 )
 from .losses import ERROR_RATE, MSE, negated
@@ -49,8 +51,9 @@ class Study:
         self._named = [[rung] for rung in named_rungs(self.model, capacity)]
         self._rows = min(len(train) for train, _ in sample.splits)
         self._last = rivals.last_step(self.model)
-        self._look_at_inputs()
-        self.ladders = known_ladders(self.model, self._rows, self._spreads.tolist())
+        self._inputs = cache(self._inputs_of)
+        self._sparse = bool(sparse.issparse(self._inputs(self.model.steps[-1][0])))
+        self.ladders = known_ladders(self.model, self._rows, self._spreads)
         self._fit_own([*self.ladders, *self._named, *longer_training(self.model)])
         self.yardstick = self._measure_constant()
         self._search = Search(trials, self.yardstick)
@@ -93,21 +96,23 @@ class Study:
 
     def own_settings(self, levers: list[Lever]) -> tuple[tuple[str, object], ...]:
         """The model's own value of each setting that was tried."""
-        values = {p.removeprefix(f"{WRAPPER}__"): v for p, v in self.model.get_params().items()}
+        values = {public_name(p): v for p, v in self.model.get_params().items()}
         if self._closed:
             values[self._closed.setting] = self._closed.degree
         names = dict.fromkeys(lever.setting for lever in levers if lever.setting in values)
         plain = {n: v.item() if isinstance(v := values[n], np.generic) else v for n in names}
         return tuple(plain.items())
 
-    def _look_at_inputs(self) -> None:
-        """What reaches the last step, on the first fold."""
+    def _inputs_of(self, step: str) -> Any:
+        """What reaches this step of the pipeline, on the first fold."""
         model, sample = self.model, self.trials.sample
-        head = model[:-1] if len(model) > 1 else None
-        fold = prepare(head, model[-1:], sample.x, sample.y, sample.splits[0])
-        inputs = fold.fit[0] if isinstance(fold, Fold) else sample.x
-        self._sparse = bool(sparse.issparse(inputs))
-        self._spreads = rivals.column_spreads(inputs)
+        cut = list(model.named_steps).index(step)
+        head = model[:cut] if cut else None
+        fold = prepare(head, model[cut:], sample.x, sample.y, sample.splits[0])
+        return fold.fit[0] if isinstance(fold, Fold) else sample.x
+
+    def _spreads(self, step: str) -> NDArray[np.float64]:
+        return rivals.column_spreads(self._inputs(step))
 
     def _fit_own(self, ladders: list[Ladder]) -> None:
         trials = self.trials
@@ -154,7 +159,8 @@ class Study:
         return ladders + self._named
 
     def _try_scaling(self) -> list[Lever]:
-        spreads = self._spreads[self._spreads > 0]
+        spreads = self._spreads(self.model.steps[-1][0])
+        spreads = spreads[spreads > 0]
         if not (belongs(self._last, *SCALE_SENSITIVE) and len(spreads)):
             return []
         low, high = spreads.min(), spreads.max()

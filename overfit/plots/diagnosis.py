@@ -19,6 +19,9 @@ def plot_report(report: Report) -> Figure:
     _draw_settings(settings, report)
     _draw_learning(learning, report)
     _draw_regions(regions, report)
+    marks = [mark for axes in (settings, learning) for mark in axes.get_legend_handles_labels()[0]]
+    by_label = {mark.get_label(): mark for mark in marks}
+    figure.legend(by_label.values(), by_label, loc="outside lower center", ncols=6, frameon=False)
     return figure
 
 
@@ -42,7 +45,6 @@ def _draw_settings(axes: Any, report: Report) -> None:
     labels = [plain(f"{value:g}" if isinstance(value, float) else value) for value in values]
     axes.set_xticks(places, labels, rotation=45 if sum(map(len, labels)) > 36 else 0)
     axes.set(title="Validation curve", xlabel=plain(setting or "model"))
-    axes.legend(frameon=False)
 
 
 def _order(point: tuple[Any, float, float], points: list[tuple[Any, float, float]]) -> float:
@@ -64,7 +66,6 @@ def _draw_learning(axes: Any, report: Report) -> None:
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set(title="Learning curve", xlabel="training rows")
-    axes.legend(frameon=False)
 
 
 def _draw_errors(axes: Any, places: Any, train: Any, validation: Any, report: Report) -> None:
