@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 
 def _seconds(text: str) -> float:
-    if not 0.001 <= (seconds := float(text)) <= 86_400:
-        raise argparse.ArgumentTypeError("give a number of seconds from 0.001 to 86400")
+    if not 0.1 <= (seconds := float(text)) <= 86_400:
+        raise argparse.ArgumentTypeError("give a number of seconds from 0.1 to 86400")
     return seconds
 
 

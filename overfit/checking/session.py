@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from hypothesis import settings
 
 from .checklist import checklist, explanation, printable
 from .choice import Choice
@@ -100,7 +101,8 @@ class Session:
         self._save(f"{self.path}: the check ended before it was complete")
         try:
             modules = {"submission": (self.path, read_cells(self.path)), **adapters}
-            self.submission = Submission(modules, self.options.time_limit)
+            depth = settings().max_examples / settings.get_profile("quick").max_examples
+            self.submission = Submission(modules, self.options.time_limit, max(depth, 1))
             session.config.add_cleanup(self.submission.close)
             self.submission.load()
         except (OSError, ValueError) as error:
@@ -172,7 +174,9 @@ class Session:
             terminalreporter.reportchars = "E"
         run = self._run(self.problem)
         if run.ran and not self.options.save_run:
-            terminalreporter.line(f"\n{checklist(run)}\n")
+            # pytest escapes a whole message, newlines too, if the console lacks one character.
+            for line in ["", *checklist(run).splitlines()]:
+                terminalreporter.line(line)
         elif not self.path:
             terminalreporter.line(f"Repeat with --hypothesis-seed {self.options.hypothesis_seed}")
 

@@ -13,6 +13,7 @@ from types import CodeType
 from typing import cast
 
 from ..files.text import read_text
+from .contract import CONTRACT
 
 MAX_BYTES = 200_000_000  # a notebook carries its pictures
 MAX_LINES = 20_000
@@ -55,6 +56,19 @@ def compiled(cell: Cell, statements: list[ast.stmt]) -> CodeType:
         flags |= __future__.annotations.compiler_flag
     module = ast.Module(statements, [])
     return cast(CodeType, compile(module, cell.label, "exec", flags, dont_inherit=True))
+
+
+def defines(statement: ast.stmt) -> bool:
+    """Whether a statement looks like something the functions need, and not like a trial of them."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+        return True
+    if isinstance(statement, ast.Assign):
+        names = [target.id for target in statement.targets if isinstance(target, ast.Name)]
+        if isinstance(statement.value, ast.Lambda) or any(
+            n in CONTRACT or n.isupper() for n in names
+        ):
+            return True
+    return not any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
 
 
 def _code_cells(path: Path, text: str) -> dict[str, str]:

@@ -18,25 +18,32 @@ from typing import Any
 from .contract import CONTRACT, Broken, Failure, Settled
 from .guard import PREDICTOR
 from .process import Ended, Process
-from .source import Cell, compiled
+from .source import Cell, compiled, defines
 
-CALLS_PER_LAW = 12  # a whole law may take as long as this many calls at the time limit
-IMPORT_ALLOWANCE = 6  # likewise an import statement: matplotlib's first builds a list of fonts
-MAX_ABANDONED = 3  # after this many top-level statements hang or crash, only definitions are run
-_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+# Allowances, as multiples of the time limit.
+PER_LAW = 12  # for all the calls of one law
+PER_IMPORT = 6  # matplotlib's first import builds a list of fonts
+TOP_LEVEL = 6  # for the statements that are not definitions
+MAX_ABANDONED = 3  # after so many hangs or crashes, as after TOP_LEVEL, only definitions are run
 
 
 class Submission:
     """A file, and perhaps an adapter, loaded into a worker that is replaced when it dies.
 
-    `modules` maps "submission" and "adapter" to a path and its cells.
+    `modules` maps "submission" and "adapter" to a path and its cells. `depth` is how many times
+    the usual number of examples a law will try.
     """
 
-    def __init__(self, modules: dict[str, tuple[Path, list[Cell]]], time_limit: float) -> None:
+    def __init__(
+        self, modules: dict[str, tuple[Path, list[Cell]]], time_limit: float, depth: float = 1
+    ) -> None:
         self.modules, self.time_limit = modules, time_limit
+        self.law_limit = PER_LAW * time_limit * depth
         self.names: list[str] = []
         self.notes: dict[ast.stmt, str] = {}  # on the top-level statements that failed
         self._abandoned: set[ast.stmt] = set()
+        self._finished: set[ast.stmt] = set()
+        self._top_level_seconds = 0.0
         self._stopped: dict[tuple[str, str], Failure] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="overfit-", ignore_cleanup_errors=True)
         self._process: Process | None = None
@@ -77,31 +84,35 @@ class Submission:
         texts = {cell.label: cell.text for cell in cells}
         process.ask(self.time_limit, "create", name, str(path.resolve()), texts)
         for cell in cells:
-            for statement in filter(self._worth_running, cell.tree.body):
-                imports = isinstance(statement, ast.Import | ast.ImportFrom)
-                seconds = self.time_limit * (IMPORT_ALLOWANCE if imports else 1)
-                code = marshal.dumps(compiled(cell, [statement]))
-                place = f"{cell.label}, line {statement.lineno} was skipped"
-                try:
-                    if error := process.ask(seconds, "execute", name, code):
-                        self.notes[statement] = f"{place}: {error}"
-                except Ended as ended:
-                    cause = f"still running after {seconds:g} s" if ended.stack else _crash(ended)
-                    self.notes[statement] = f"{place}: {cause}"
-                    self._abandoned.add(statement)
+            for statement in cell.tree.body:
+                if statement not in self._abandoned and not self._run(
+                    process, name, cell, statement
+                ):
                     return False
         self.names = process.ask(self.time_limit, "finish", name)
         return True
 
-    def _worth_running(self, statement: ast.stmt) -> bool:
-        if statement in self._abandoned:
-            return False
-        if len(self._abandoned) < MAX_ABANDONED or isinstance(statement, _DEFINITIONS):
+    def _run(self, process: Process, name: str, cell: Cell, statement: ast.stmt) -> bool:
+        place = f"{cell.label}, line {statement.lineno} was skipped"
+        optional = not (statement in self._finished or name == "adapter" or defines(statement))
+        slow = self._top_level_seconds > TOP_LEVEL * self.time_limit
+        if optional and (slow or len(self._abandoned) >= MAX_ABANDONED):
+            self.notes[statement] = f"{place}: the lines before it have used up the time"
             return True
-        # Constants, aliases and lambdas are definitions too.
-        value = getattr(statement, "value", None)
-        calls = any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
-        return isinstance(value, ast.Lambda) or not calls
+        imports = isinstance(statement, ast.Import | ast.ImportFrom)
+        seconds = self.time_limit * (PER_IMPORT if imports else 1)
+        code, started = marshal.dumps(compiled(cell, [statement])), time.monotonic()
+        try:
+            if error := process.ask(seconds, "execute", name, code):
+                self.notes[statement] = f"{place}: {error}"
+        except Ended as ended:
+            cause = f"still running after {seconds:g} s" if ended.stack else _crash(ended)
+            self.notes[statement] = f"{place}: {cause}"
+            self._abandoned.add(statement)
+            return False
+        self._finished.add(statement)
+        self._top_level_seconds += (time.monotonic() - started) * optional
+        return True
 
     def _call(self, name: str, tier: str, target: str | int, *arguments: Any) -> Any:
         for key in ((name, "mathematics"), (name, tier)):
@@ -109,10 +120,9 @@ class Submission:
                 raise Settled(self._stopped[key])
         process, handle = self._running(), next(self._handles)
         called = name if target == name else PREDICTOR
-        allowance = CALLS_PER_LAW * self.time_limit
-        self._deadline = self._deadline or time.monotonic() + allowance
+        self._deadline = self._deadline or time.monotonic() + self.law_limit
         if time.monotonic() > self._deadline:
-            observed = f"the calls of one law took more than {allowance:g} s"
+            observed = f"the calls of one law took more than {self.law_limit:g} s"
             hint = "A law makes up to thousands of small calls. Speed up, or raise --time-limit."
             raise self._stop(
                 name, tier, Failure(f"the speed of {name}", "a result", observed, hint=hint)

@@ -1,8 +1,7 @@
 """The process in which a learner's code runs. It answers one pickled request at a time.
 
 Whatever that code does to its process (exit, crash, loop, change a global setting), the laws
-in the parent are untouched. The clock is faulthandler's watchdog: a C thread that needs neither
-signals nor the interpreter's lock, writes down where the code was, and ends the process.
+in the parent are untouched.
 """
 
 import builtins
@@ -12,46 +11,75 @@ import marshal
 import os
 import pickle
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
+from time import sleep
 from types import ModuleType
 from typing import Any, BinaryIO
 
 from . import guard
 from .contract import CONTRACT, FITS, Broken
 
+TICK = 0.1  # seconds
+
 
 class Unwritten(AttributeError, NotImplementedError):
     """An adapter asked for a name that the learner has not defined."""
 
 
-class Worker:
+class Clock:
+    """Ends the process when one request takes too long.
+
+    The alarm is faulthandler's watchdog, a C thread that needs neither signals nor the
+    interpreter's lock, and that writes down where the code was. Setting it costs more than a small
+    fit, so a second thread winds it now and then, for as long as it sees progress.
+    """
+
     def __init__(self, stuck_at: str) -> None:
-        self.stuck_at = os.open(stuck_at, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        self.file = os.open(stuck_at, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
         self.seconds = 0.0
+        self.waiting = self.progressed = True
         self.imported: set[str] = set()
+        sys.addaudithook(self._excuse_imports)
+        threading.Thread(target=self._keep_winding, daemon=True).start()
+
+    def start(self, seconds: float) -> None:
+        self.waiting, self.progressed = False, True
+        if seconds != self.seconds:
+            self.seconds = seconds
+            self._wind()
+
+    def _wind(self) -> None:
+        faulthandler.dump_traceback_later(self.seconds + TICK, exit=True, file=self.file)
+
+    def _keep_winding(self) -> None:
+        while True:
+            sleep(TICK)
+            if self.seconds and (self.waiting or self.progressed):
+                self.progressed = False
+                self._wind()
+
+    def _excuse_imports(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Loading a large library is progress, one new module at a time."""
+        if event == "import" and arguments[0] not in self.imported:
+            self.imported.add(arguments[0])
+            self.progressed = True
+
+
+class Worker:
+    def __init__(self) -> None:
         self.functions: dict[str, Callable[..., Any]] = {}
         self.predictors: dict[int, Callable[..., Any]] = {}
 
-    def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
-        sys.addaudithook(self._excuse_imports)
+    def serve(self, requests: BinaryIO, replies: BinaryIO, clock: Clock) -> None:
         while True:
-            self.seconds, method, arguments = pickle.load(requests)
-            self._start_clock()
+            seconds, method, arguments = pickle.load(requests)
+            clock.start(seconds)
             reply = getattr(self, method)(*arguments)
-            self.seconds = 0.0
-            faulthandler.cancel_dump_traceback_later()
-            pickle.dump(reply, replies)
+            clock.waiting = True
+            replies.write(pickle.dumps(reply))
             replies.flush()
-
-    def _start_clock(self) -> None:
-        faulthandler.dump_traceback_later(self.seconds, exit=True, file=self.stuck_at)
-
-    def _excuse_imports(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Loading a large library is progress: each new module restarts the clock."""
-        if event == "import" and self.seconds and arguments[0] not in self.imported:
-            self.imported.add(arguments[0])
-            self._start_clock()
 
     def create(self, name: str, path: str, texts: dict[str, str]) -> None:
         """Make an empty module, with its source at hand for error messages."""
@@ -123,7 +151,7 @@ def main() -> None:
     if hasattr(os, "register_at_fork"):  # or a forked child would hold the pipe open
         os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, replies.fileno()))
     try:
-        Worker(sys.argv.pop()).serve(requests, replies)
+        Worker().serve(requests, replies, Clock(sys.argv.pop()))
     finally:
         os._exit(1)  # without waiting for any thread that the learner started
 
