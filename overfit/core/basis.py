@@ -13,7 +13,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 from scipy.linalg.blas import idamax
@@ -114,7 +114,7 @@ class Axis:
         factors *= self.scales[:, None]
         if len(values) < 200:  # one slow call beats a fast one for each degree
             return np.multiply.accumulate(out, out=out)
-        for before, column in zip(factors, factors[1:], strict=False):
+        for before, column in pairwise(factors):
             column *= before
         return out
 

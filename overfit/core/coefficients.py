@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .basis import Basis, blocks, products
 from .factor import Factor
 from .inputs import Data, Floats
+from .monomials import to_monomials
 
 Pair = tuple[Floats, Floats]  # high + low, with about twice the digits of one float
 
@@ -36,21 +37,10 @@ def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pa
 
 def expand(data: Data, basis: Basis, coefficients: Pair) -> Floats:
     """The same polynomial as coefficients of monomials, in the units of x and y."""
-    powers = basis.powers
-    place = {row.tobytes(): index for index, row in enumerate(powers)}
     with localcontext(Context(prec=60)):
         c = (_decimals(coefficients[0]) + _decimals(coefficients[1])) * Decimal(data.unit)
         c[0] += Decimal(data.offset)
-        for index, axis in enumerate(basis.axes):
-            upper = np.flatnonzero(powers[:, index])
-            lowered = powers[upper]
-            lowered[:, index] -= 1
-            lower = np.array([place[row.tobytes()] for row in lowered], dtype=np.intp)
-            for level in reversed(range(basis.degree)):  # Horner: times (x − node) · scale
-                active = lowered[:, index] >= level
-                c[upper[active]] *= Decimal(axis.scales[level])
-                c[lower[active]] -= c[upper[active]] * Decimal(axis.nodes[level])
-    return np.asarray(c.astype(np.float64) + 0.0)
+        return to_monomials(basis, c, Decimal).astype(np.float64) + 0.0  # no −0.0
 
 
 def _decimals(values: Floats) -> NDArray[np.object_]:

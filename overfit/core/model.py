@@ -72,9 +72,9 @@ class Model:
             return expand(data, basis, refine(data, basis, self._factor, self._coefficients))
         if self._penalty is not None:
             return expand(data, basis, (self._coefficients, np.zeros(basis.size)))
-        scaled = ridge.monomials @ (self._kept * ridge.projections) * data.unit
-        scaled[0] += data.offset
-        return np.ldexp(scaled, -ridge.exponents)
+        coef = ridge.monomials @ (self._kept * ridge.projections) * data.unit
+        coef[0] += data.offset
+        return coef
 
     @cached_property
     def train_mse(self) -> float:

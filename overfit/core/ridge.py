@@ -5,20 +5,23 @@ problem is to minimise ‖RTβ − z‖² + α‖β[1:]‖². The free constant 
 rest, let A = (RT)[1:, 1:] = UΣVᵀ: ridge shrinks each component of Uᵀz by σ² / (σ² + α).
 
 In raw units the rows and columns of A differ in size by many powers of ten. The usual SVD then
-returns noise for the small σ; LAPACK's Jacobi SVD gets each one to full relative accuracy.
+returns noise for the small σ, where LAPACK's Jacobi SVD does not. With a far outlier even that
+fails, since every high power is the outlier's alone and forming A has already rounded the other rows
+away. The inverse of A, formed directly, has kept them. So we decompose whichever is smaller.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import qr, solve_triangular
 from scipy.linalg.lapack import dgejsv
 
 from .basis import Axis, Basis
 from .factor import Factor
-from .inputs import Data, Floats, Indices
+from .inputs import Data, Floats
+from .monomials import from_monomials, to_monomials
 
 PENALTIES = ("monomial", "standardized")
-_EXPONENT_LIMIT = 450  # a column past 2^±450 is wholly free or wholly penalised for any alpha
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,12 @@ class Penalty:
         variances = np.average((shares - means[:, None]) ** 2, axis=1, weights=data.weights)
         return cls(data.x[:, 0] + means * spans, spans * np.sqrt(variances + (variances == 0)))
 
+    def rebase(self, basis: Basis) -> Basis:
+        """The same basis, as a function of (x − origin) / unit."""
+        moves = zip(basis.axes, self.origin, self.unit, strict=True)
+        axes = (Axis((a.nodes - origin) / unit, a.scales * unit) for a, origin, unit in moves)
+        return Basis(tuple(axes), basis.degree)
+
 
 @dataclass(frozen=True)
 class Ridge:
@@ -50,29 +59,29 @@ class Ridge:
     singular_values: Floats  # (rank,)
     directions: Floats  # (p, rank): the design matrix maps these to orthonormal columns
     projections: Floats  # (rank,): y along those columns
-    monomials: Floats  # (p, rank): the directions as coefficients of monomials, times 2^exponents
-    exponents: Indices
+    monomials: Floats  # (p, rank): the directions as coefficients of the penalised monomials
 
     @classmethod
     def of(cls, basis: Basis, factor: Factor, penalty: Penalty | None) -> "Ridge":
-        t, exponents = _monomials_in(basis, penalty)
-        logs = exponents - (0.0 if penalty is None else basis.powers @ np.log2(penalty.unit))
-        sizes = np.exp2(np.clip(logs, -_EXPONENT_LIMIT, _EXPONENT_LIMIT))
-        a = factor.r @ t
-        left, monomials = np.eye(factor.rank), np.zeros((basis.size, factor.rank))
-        sigma = np.full(factor.rank, np.inf)
-        if factor.rank > 1:
-            v, sigma[1:], left[1:, 1:] = _svd((a[1:, 1:] * sizes[1:]).T)
-            monomials[1:, 1:] = sizes[1:, None] * v / sigma[1:]
-        monomials[0] = (left[0] - a[0] @ monomials) / a[0, 0]
-        inverse = factor.directions
-        if factor.determined:
-            directions = inverse @ left
-        else:  # Tβ gives the part that the data leave open, and R restores what cancels in Tβ
-            directions = t @ monomials
-            for _ in range(3):
+        basis = basis if penalty is None else penalty.rebase(basis)
+        left, sigma = np.eye(factor.rank), np.full(factor.rank, np.inf)
+        with np.errstate(all="ignore"):  # a matrix that overflows is simply not the smaller one
+            t, inverse = from_monomials(basis), factor.directions
+            a = factor.r @ t
+            if factor.rank == 1:
+                return cls(sigma, inverse, factor.z, t[:, :1] / a[0, 0])
+            if _largest(a) < 1e5 or _largest(a) < _largest(to_monomials(basis, inverse)):
+                sigma[1:], left[1:, 1:], monomials = _decompose(a)
+                directions = t @ monomials
+            else:
+                sigma[1:], left[1:, 1:], monomials, directions = _decompose_inverse(basis, factor)
+            # Only the part that the data leave open is taken from there, and only where it is
+            # small enough for its rounding not to disturb the fitted values.
+            if factor.determined or _largest(np.abs(factor.r) @ np.abs(directions)) > 1e8:
+                directions = inverse @ left
+            else:
                 directions += inverse @ (left - factor.r @ directions)
-        return cls(sigma, directions, factor.z @ left, monomials, exponents)
+        return cls(np.maximum(sigma, 1e-300), directions, factor.z @ left, monomials)
 
     def shrinkage(self, alphas: Floats) -> tuple[Floats, Floats]:
         """The share of each component that is kept and that is lost, (rank, len(alphas)) each."""
@@ -81,37 +90,54 @@ class Ridge:
             return 1 / (1 + ratio), 1 / (1 + 1 / ratio)
 
 
-def _monomials_in(basis: Basis, penalty: Penalty | None) -> tuple[Floats, Indices]:
-    """T, each of whose columns is a monomial of x − origin divided by 2^exponent."""
-    powers = basis.powers
-    foreign = (powers > 0).astype(np.float64) @ (powers == 0).T.astype(np.float64)
-    t = (foreign == 0).astype(np.float64)  # a monomial needs no column with an input that it lacks
-    exponents = np.zeros(len(powers), dtype=np.intp)
-    for index, (axis, own) in enumerate(zip(basis.axes, powers.T, strict=True)):
-        table, exponent = _powers_in(axis, 0.0 if penalty is None else penalty.origin[index])
-        t[:, own > 0] *= table[:, own[own > 0]][own]
-        exponents += exponent * own
-    return t, exponents
+def _decompose(a: Floats) -> tuple[Floats, Floats, Floats]:
+    """σ, U and the components' monomial coefficients, from RT."""
+    v, sigma, u = _svd(a[1:, 1:].T)
+    monomials = np.zeros(a.T.shape)
+    monomials[1:, 1:] = v / np.where(sigma > 1e-300, sigma, np.inf)
+    monomials[0] = (np.eye(len(a))[0] - a[0] @ monomials) / a[0, 0]
+    return sigma, u, monomials
 
 
-def _powers_in(axis: Axis, origin: float) -> tuple[Floats, int]:
-    # (x − origin) Nᵢ = (nodeᵢ − origin) Nᵢ + Nᵢ₊₁ / scaleᵢ
-    stay, rise = axis.nodes - origin, 1 / axis.scales
-    exponent = int(np.frexp(np.abs([*stay, *rise[:1], 0.0]).max())[1])
-    stay, rise = np.ldexp(stay, -exponent), np.ldexp(rise, -exponent)
-    table = np.zeros((len(stay) + 1, len(stay) + 1))
-    table[0, 0] = 1.0
-    for before, row in zip(table, table[1:], strict=False):
-        row[:-1] = stay * before[:-1]
-        row[1:] += rise * before[:-1]
-    return table.T, exponent
+def _decompose_inverse(basis: Basis, factor: Factor) -> tuple[Floats, Floats, Floats, Floats]:
+    """The same and the directions, from the monomial coefficients of each column of Q."""
+    directions = factor.directions.copy()
+    directions[:, 0] = np.eye(1, basis.size) / factor.r[0, 0]
+    monomials = to_monomials(basis, directions)
+    reduced, back = monomials[1:, 1:], None
+    if not factor.determined:  # add polynomials that vanish on the data, to lower the penalty most
+        free = np.setdiff1d(np.arange(basis.size), factor.pivots)
+        null = np.eye(basis.size)[:, free]
+        null[factor.pivots] = -factor.inverse @ factor.r[:, free]
+        costs = to_monomials(basis, null)
+        rows = np.argsort(-np.abs(costs[1:]).max(axis=1))  # pivoted QR wants the largest first
+        q, r, order = qr(costs[1:][rows], pivoting=True, check_finite=False)
+        q, count = q[np.argsort(rows)], len(free)
+        r = r[:count] + np.diag(r.diagonal() == 0)
+        steps = solve_triangular(r, q[:, :count].T @ reduced, check_finite=False)
+        directions[:, 1:] -= null[:, order] @ steps
+        monomials[0, 1:] -= costs[0, order] @ steps
+        back = q[:, count:]
+        reduced = back.T @ reduced
+    v, spread, u = _svd(reduced)
+    directions[:, 1:] = directions[:, 1:] @ u
+    monomials[0, 1:] = monomials[0, 1:] @ u
+    monomials[1:, 1:] = (v if back is None else back @ v) * spread
+    return 1 / spread, u, monomials, directions
+
+
+def _largest(matrix: Floats) -> float:
+    largest = float(np.abs(matrix).max())
+    return np.inf if np.isnan(largest) else largest
 
 
 def _svd(tall: Floats) -> tuple[Floats, Floats, Floats]:
-    """U, σ and V, with even the smallest σ accurate."""
-    u, sigma, vt = np.linalg.svd(tall, full_matrices=False)
+    """The left vectors, the singular values and the right vectors, even the smallest accurate."""
+    if _largest(tall) == np.inf:
+        raise ValueError("the powers of x are too extreme to penalise; use penalty='standardized'")
+    left, sigma, right = np.linalg.svd(tall, full_matrices=False)
     if sigma[-1] > 1e-6 * sigma[0]:
-        return u, sigma, vt.T
+        return left, sigma, right.T
     # joba=2 pivots rows and columns; jobr=0 and jobp=0 leave tiny values as they are.
-    sigma, u, v, scaling, _, _ = dgejsv(tall, joba=2, jobr=0, jobp=0)
-    return u, np.maximum(sigma * (scaling[0] / scaling[1]), 1e-300), v
+    sigma, left, right, scaling, _, _ = dgejsv(tall, joba=2, jobr=0, jobp=0)
+    return left, sigma * (scaling[0] / scaling[1]), right

@@ -123,7 +123,7 @@ def _why_undetermined(data: Data, basis: Basis, factor: Factor) -> str:
     elif levels[scarce] <= basis.degree:
         cause = f"input {scarce} has only {levels[scarce]} distinct values"
     else:
-        cause = "the inputs are collinear, or lie on one curve"
+        cause = "the inputs are collinear, lie on one curve, or seem to beside a far outlier"
     return (
         f"the data determine only {factor.rank} of the {basis.size} coefficients of degree "
         f"{basis.degree} (the rank): {cause}. This is the smallest of the least-squares fits"

@@ -1,0 +1,48 @@
+"""Changing between coefficients in the basis and coefficients of monomials."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .basis import Axis, Basis
+from .inputs import Floats
+
+
+def to_monomials(
+    basis: Basis, coefficients: NDArray[Any], number: Callable[[float], Any] = float
+) -> NDArray[Any]:
+    """Expand one polynomial, (p,), or several, (p, count), in the arithmetic of `number`."""
+    c, powers = coefficients.copy(), basis.powers
+    place = {row.tobytes(): index for index, row in enumerate(powers)}
+    for index, axis in enumerate(basis.axes):
+        upper = np.flatnonzero(powers[:, index])
+        lowered = powers[upper]
+        lowered[:, index] -= 1
+        lower = np.array([place[row.tobytes()] for row in lowered], dtype=np.intp)
+        for level in reversed(range(basis.degree)):  # Horner: times (x − node) · scale
+            active = lowered[:, index] >= level
+            c[upper[active]] *= number(axis.scales[level])
+            c[lower[active]] -= c[upper[active]] * number(axis.nodes[level])
+    return c
+
+
+def from_monomials(basis: Basis) -> Floats:
+    """T, (p, p), each of whose columns is a monomial written in the basis."""
+    powers = basis.powers
+    foreign = (powers > 0).astype(np.float64) @ (powers == 0).T.astype(np.float64)
+    t: Floats = (foreign == 0).astype(np.float64)  # no column with an input that the monomial lacks
+    for axis, own in zip(basis.axes, powers.T, strict=True):
+        t[:, own > 0] *= _powers_in(axis)[:, own[own > 0]][own]
+    return t
+
+
+def _powers_in(axis: Axis) -> Floats:
+    table = np.zeros((len(axis.nodes) + 1, len(axis.nodes) + 1))
+    table[0, 0] = 1.0
+    for before, row in pairwise(table):  # x Nᵢ = nodeᵢ Nᵢ + Nᵢ₊₁ / scaleᵢ
+        row[:-1] = before[:-1] * axis.nodes
+        row[1:] += before[:-1] / axis.scales
+    return table.T
