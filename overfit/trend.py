@@ -56,8 +56,8 @@ class Trend:
             rises += [
                 (end - troughs[-1][0], self.margin(1, width)),
                 (end - fine[-width - 1 :].min(), self.margin(1, 3)),
-                # A narrow dip anywhere is the lowest of many, and has more to prove.
-                (level - fine.min(), 2 * self.margin(width, 3)),
+                # An earlier narrow dip is the lowest of many, and has more to prove.
+                (level - fine[:-width].min(), 2 * self.margin(width, 3)),
             ]
         return float(max((rise for rise, margin in rises if rise > margin), default=0))
 

@@ -123,6 +123,8 @@ def _lists(log: Mapping[Any, Any], prefix: str = "") -> dict[str, list[Any]]:
 def _side_by_side(source: Path | str, lists: dict[str, list[Any]]) -> Records:
     """Line up lists. A shorter one was measured after every k-th entry, as Keras does."""
     losses = {name: values for name, values in lists.items() if "loss" in name.lower()}
+    by_epoch = {name: v for name, v in losses.items() if not re.search("(?i)batch|step|iter", name)}
+    losses = by_epoch if len(by_epoch) > 1 else losses
     length = max(map(len, (losses or lists).values()))
     columns, notes = {}, []
     for name, values in lists.items():

@@ -255,11 +255,12 @@ KERAS = {"loss": TRAIN, "val_loss": VALIDATION}
         "\ufeff" + json.dumps({"history": KERAS, "params": {"epochs": 8}}, indent=2),
         json.dumps({"train": {"loss": TRAIN}, "val": {"loss": VALIDATION}}),
         json.dumps({**KERAS, "classes": list("abcdefghijk"), "best_val_loss": 0.55}),
+        json.dumps({**KERAS, "batch_loss": [1.0] * 80}),
         pd.DataFrame(KERAS).to_json(),
         pd.DataFrame(KERAS).to_json(orient="records"),
         pd.DataFrame(KERAS).to_json(orient="records", lines=True),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_json_in_its_usual_shapes(tmp_path, text):
     path = tmp_path / "history"
