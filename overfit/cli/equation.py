@@ -47,6 +47,8 @@ def equation(model: Model, x: Floats, y: Floats, names: Sequence[str], new: Floa
     def shortest(coef: Floats, at: Floats, choices: range) -> tuple[list[str], Floats]:
         with np.errstate(all="ignore"):  # a form that overflows is simply not good enough
             monomials = np.column_stack([np.prod(at**row, axis=1) for row in model.powers])
+            # A term that is rounding error everywhere, as x is in an exact y = x², is left out.
+            coef = np.where((1e-6 * allowed >= np.abs(monomials * coef).T).all(axis=1), 0.0, coef)
             for digits in choices:
                 written = [f"{value:.{digits}g}" for value in coef]
                 errors = np.abs(monomials @ np.array(written, dtype=float) - expected)
@@ -64,10 +66,11 @@ def equation(model: Model, x: Floats, y: Floats, names: Sequence[str], new: Floa
         meanings, letter = list(map(_centred, meanings, origin, scale)), "u"
 
     symbols = _symbols(letter, names) if letter else meanings
-    terms = [_term(*pair, symbols) for pair in zip(written, model.powers.tolist(), strict=True)]
+    pairs = zip(written, model.powers.tolist(), strict=True)
+    first, *rest = [_term(*pair, symbols) for pair in pairs if pair[0] != "0"] or ["0"]
     return Equation(
         subject=subject,
-        terms=[written[0], *terms[1:]],
+        terms=[first.removeprefix("+ ").replace("- ", "-"), *rest],
         where=dict(zip(symbols, meanings, strict=True)) if letter else {},
         error=float(errors.max()),
         faithful=bool((errors <= allowed).all()),

@@ -131,6 +131,17 @@ def test_the_printed_equation_gives_the_predictions(run, x, y, degree):
     )
 
 
+def test_an_exact_polynomial_is_written_without_rounding_error(run):
+    save("data.csv", x=X, y=-3 * X**2)
+    assert "\ny = -3*x^2\n" in run()
+
+
+def test_an_equation_that_cannot_be_faithful_is_warned_of(capsys):
+    save("data.csv", x=[*X, 1e6], y=[*Y, 3])
+    assert main(["fit", "data.csv", "--y", "y", "--x", "x", "--degree", "12"]) == 0
+    assert "the equation is off by" in capsys.readouterr().err
+
+
 def test_the_equation_of_several_inputs_keeps_its_symbols_apart(run):
     columns = {"u1": 2000 + X, "u2": NOISE}
     save("data.csv", **columns, y=np.sin(X) * NOISE)

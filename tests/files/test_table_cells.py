@@ -170,7 +170,7 @@ def workbook(tmp_path):
 
 
 def test_a_workbook_keeps_every_digit(workbook):
-    values = [0.1234567890123456, 1.234, 1e-12, 1e22, -3e9, 950]
+    values = [0.1234567890123456, -1.234, -1e-12, 1e22, -3e9, -5e5 - 1 / 3]
     path = workbook(Data=[["A title"], [], ["x", "y"], *([value, "2,5"] for value in values)])
     for decimal in (None, ","):
         table = read_table(path, decimal=decimal)

@@ -143,6 +143,12 @@ def test_an_exact_name_wins_over_a_near_one(path):
     assert [table.find(name) for name in ("t", "T", "wind_speed")] == ["t", "T", "Wind Speed"]
 
 
+def test_a_name_is_never_a_pattern(path):
+    path.write_text("*,^a$,,column 3\n1,2,3,4\n")
+    table = read_table(path)
+    assert [table.numbers(name)[0] for name in table.names] == [1, 2, 3, 4]
+
+
 def test_a_nameless_first_column_labels_the_rows(path):
     path.write_text(SAME["index column"])
     assert read_table(path).row_labels == ("column 1",)

@@ -1,6 +1,7 @@
 """Finding the table in a grid: its header, and which rows below it are data."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,9 +21,10 @@ _FOOTNOTE = r"(?i)^(?:sources?|notes?|generated|exported|copyright)\b.*:|^[©*]"
 
 @dataclass(frozen=True)
 class Layout:
-    """The data rows, with their columns named, and a sentence on each kind of row set aside."""
+    """The data rows, the column of each name, and a sentence on each kind of row set aside."""
 
     body: Grid
+    columns: dict[str, str]
     notes: tuple[str, ...]
 
 
@@ -53,7 +55,7 @@ def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     if body.cells.is_empty():
         raise ValueError(f"{grid.place(at)} is taken for the header, and no rows of data follow it")
     body = _aligned(body, grid.widths[at], int(named[-1]) + 1)
-    return Layout(replace(body, cells=_named(body.cells, header)), tuple(notes))
+    return Layout(body, _names(body.cells, header), tuple(notes))
 
 
 def _any(cells: pl.DataFrame, condition: pl.Expr) -> pl.Series:
@@ -62,8 +64,9 @@ def _any(cells: pl.DataFrame, condition: pl.Expr) -> pl.Series:
 
 def _shapes(cells: pl.DataFrame) -> pl.DataFrame:
     """True where a cell looks like a value, false where it holds words, null where missing."""
-    return cells.select(pl.all().str.contains(VALUE)).select(
-        pl.when(blanked(column).is_not_null()).then(column.name) for column in cells
+    shapes = blanked(pl.concat([pl.Series(dtype=pl.String), *cells])).str.contains(VALUE)
+    return pl.DataFrame(
+        {name: shapes.slice(i * cells.height, cells.height) for i, name in enumerate(cells.columns)}
     )
 
 
@@ -80,7 +83,9 @@ def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Seq
     def merit(at: int) -> tuple[object, ...]:
         heads = above[at].count(False) > len(valued) / 2
         return (
-            keys <= {key(cell.lstrip("#")) for cell in rows[at] if cell},
+            bool(keys)
+            and not data[at]
+            and keys <= {key(cell.lstrip("#")) for cell in rows[at] if cell},
             filled[at] >= usual - 1 and filled[at] >= min(usual, 2),
             heads,
             heads and not re.search(_COMMENT, rows[at][0] or ""),
@@ -146,16 +151,16 @@ def _aligned(body: Grid, width: int, last_named: int) -> Grid:
     return replace(body, cells=cells.select(pl.when(~lost).then(c) for c in cells.columns[:room]))
 
 
-def _named(cells: pl.DataFrame, header: dict[str, str | None]) -> pl.DataFrame:
-    """Name the columns: "column 3" without a name, and "x (column 3)" where two share one."""
-    names = {
+def _names(cells: pl.DataFrame, header: dict[str, str | None]) -> dict[str, str]:
+    """Each name's column: "column 3" without a name, and "x (column 3)" where two share one."""
+    given = {
         column.name: " ".join(re.sub(r"^#+\s+", "", header[column.name] or "").split())
         for column in cells
         if header[column.name] or column.count()
     }
-    counts = dict(pl.Series(names.values()).value_counts().rows())
-    for column, name in names.items():
-        if not name or counts[name] > 1:
-            position = f"column {int(column) + 1}"
-            names[column] = f"{name} ({position})" if name else position
-    return cells.select(pl.col(column).alias(name) for column, name in names.items())
+    given = {column: name or f"column {int(column) + 1}" for column, name in given.items()}
+    counts = Counter(given.values())
+    return {
+        name if counts[name] == 1 else f"{name} (column {int(column) + 1})": column
+        for column, name in given.items()
+    }

@@ -23,6 +23,8 @@ _TYPOGRAPHY = {
 
 def blanked(cells: pl.Series) -> pl.Series:
     """The cells, with null for every spelling of "no value"."""
+    if cells.cast(pl.Float64, strict=False).count() == cells.count():
+        return cells
     rest = cells.filter(cells.str.len_bytes() <= max(map(len, _MISSING))).unique()
     spellings = rest.filter(rest.str.to_lowercase().is_in(_MISSING)).to_list()
     return cells.set(cells.is_in(spellings), None) if spellings else cells
@@ -59,7 +61,7 @@ def _bare(cells: pl.Series) -> pl.Series:
 def _read(cells: pl.Series, decimal: str, group: str) -> pl.Series:
     # Groups of three, or of two before the last as in India.
     whole = rf"[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
-    grouped = cells.str.contains(rf"^[-+]?(?:{whole})(?:[{decimal}]\d*)?(?:e-2)?$")
+    grouped = cells.str.contains(rf"(?-u)^[-+]?(?:{whole})(?:[{decimal}]\d*)?(?:e-2)?$")
     if grouped.any():
         cells = cells.str.replace_all(f"[{group} ]", "").zip_with(grouped, cells)
     if decimal == ",":

@@ -26,12 +26,12 @@ class Table:
 
     def __init__(self, path: Path, layout: Layout, decimal: str | None, order: str | None) -> None:
         self.path = path
-        self.names = tuple(layout.body.cells.columns)
+        self.names = tuple(layout.columns)
         self.notes = layout.notes
-        self._body = layout.body
+        self._body, self._columns = layout.body, layout.columns
         self._decimal = decimal
         self._order = order
-        self._columns: dict[str, pl.Series] = {}
+        self._blanked: dict[str, pl.Series] = {}
 
     def __len__(self) -> int:
         return self._body.cells.height
@@ -49,7 +49,7 @@ class Table:
 
     def matches(self, name: str) -> list[str]:
         """The columns that `name` may mean: itself, or else those spelled nearly so."""
-        if name in self.names:
+        if name in self._columns:
             return [name]
         return [n for n in self.names if key(name) in (key(n), key(n.split(" (column ")[0]))]
 
@@ -80,9 +80,10 @@ class Table:
         """What most of the cells are, so that one slip does not turn numbers into categories."""
         cells = self._cells(name).drop_nulls()
         cells = cells.gather_every(len(cells) // SAMPLE_LINES + 1)
-        if len(cells) and cells.str.contains(f"^{dates.COMPACT}$").all():
+        if len(cells) and len(cells[0]) == 8 and cells.str.contains(f"^{dates.COMPACT}$").all():
             return "date"
-        if 2 * _either(numbers.readings(cells)).count() >= len(cells):
+        plain = 2 * cells.cast(pl.Float64, strict=False).count() >= len(cells)
+        if plain or 2 * _either(numbers.readings(cells)).count() >= len(cells):
             return "number"
         if 2 * _either(dates.readings(cells)).count() >= len(cells):
             return "date"
@@ -113,10 +114,10 @@ class Table:
         return values.to_numpy(writable=True)
 
     def _cells(self, name: str) -> pl.Series:
-        name = self.find(name)
-        if name not in self._columns:
-            self._columns[name] = numbers.blanked(self._body.cells.get_column(name))
-        return self._columns[name]
+        column = self._columns[self.find(name)]
+        if column not in self._blanked:
+            self._blanked[column] = numbers.blanked(self._body.cells[column])
+        return self._blanked[column]
 
     def _settle(self, name: str, readings: Readings, kind: Kind) -> pl.Series:
         """Read each cell the one way it can be; where there are two, the way its column shows."""
@@ -158,9 +159,8 @@ class Table:
 
     @cached_property
     def _decimals_shown(self) -> list[str]:
-        sample = self._body.cells.head(SAMPLE_LINES)
-        columns = (sample.get_column(name) for name in self.names if self.kind(name) == "number")
-        return _shown(map(numbers.readings, map(numbers.blanked, columns)), DECIMALS)
+        columns = (self._cells(name) for name in self.names if self.kind(name) == "number")
+        return _shown((numbers.readings(cells[:SAMPLE_LINES]) for cells in columns), DECIMALS)
 
 
 def _either(readings: Readings) -> pl.Series:

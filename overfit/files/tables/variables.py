@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.inputs import LARGEST
 from .table import Kind, Table
 
 _EPOCH = datetime(1970, 1, 1)
@@ -69,6 +70,7 @@ def read_like(table: Table, variables: Sequence[Variable]) -> NDArray[np.float64
 
 def _finite(table: Table, name: str) -> NDArray[np.float64]:
     values = table.numbers(name)
-    if len(rows := np.flatnonzero(np.isinf(values))):
-        raise ValueError(f"{table.place(rows[0], name)} is infinite; correct it, or leave it empty")
+    if len(rows := np.flatnonzero(np.abs(values) >= LARGEST)):
+        cause = "infinite" if np.isinf(values[rows[0]]) else f"past the limit of {LARGEST:g}"
+        raise ValueError(f"{table.place(rows[0], name)} is {cause}; correct it, or leave it empty")
     return values
