@@ -31,7 +31,8 @@ def test_a_predictor_gives_one_number_for_each_input(subject, problem):
     """
     predict = fitted(subject, problem)
     for m in sorted({1, 2, problem.p, problem.n}):
-        expect.close(len(predict(problem.everywhere[-m:])), m, 0, "the number of predictions")
+        count = len(predict(problem.everywhere[-m:]))
+        expect.that(count == m, "the number of predictions", expected=m, observed=count)
 
 
 @judges(*FITS, tiers=BOTH)

@@ -67,9 +67,9 @@ def test_folds_partition_the_rows(subject, rng):
     """
 
     def law(folds, n, k):
-        expect.close(len(folds), k, 0, "the number of folds")
+        expect.that(len(folds) == k, "the number of folds", expected=k, observed=len(folds))
         rows = np.sort(np.concatenate(folds))
-        expect.close(len(rows), n, 0, "the number of rows in all the folds")
+        expect.that(len(rows) == n, "the rows in all the folds", expected=n, observed=len(rows))
         expect.close(rows, np.arange(n), 0, "the rows of all the folds, sorted")
 
     for_each_split(subject, rng, law)
@@ -188,7 +188,7 @@ def test_leave_one_out_equals_n_refits(subject, problem):
 
 
 @judges("loo_mse", tiers=BOTH)
-@for_all(thorough=True)
+@for_all(max_spare=12, thorough=True)
 def test_leave_one_out_follows_from_the_leverages(subject, problem):
     """A row's leave-one-out error is its residual divided by 1 − leverage.
 

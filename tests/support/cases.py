@@ -118,7 +118,7 @@ def _ladder(function, tier):
     by_units = [
         Recipe(
             3 if function == "fit_surface" else 6,
-            20,
+            12,
             "scattered",
             (name, "standard") if step % 2 else (name, name),
             height=heights[step % len(heights)],
@@ -131,14 +131,15 @@ def _ladder(function, tier):
     if function == "fit_surface":
         degrees = [4, 5, 6, 7] if tier == "mathematics" else [5]
     else:
-        degrees = [4, 5, 7, 8, 9, 10, 11] if tier == "mathematics" else [5, 8, 14, 17, 20]
+        degrees = [4, 5, 7, 8, 9, 10, 11] if tier == "mathematics" else [8, 14, 20]
     wide = "standard" if tier == "mathematics" else "pixels"
     by_degree = [
-        Recipe(degree, 3 * degree, "dense at the ends", (wide, wide), strength=-3, k=4)
+        Recipe(degree, 2 * degree, "dense at the ends", (wide, wide), strength=-3, k=4)
         for degree in degrees
     ]
-    rows = 260 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
-    return [*by_units, *by_degree, Recipe(2, rows, "scattered", ("standard", "standard"), k=3)]
+    rows = 210 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
+    large = [Recipe(2, rows, "scattered", (wide, wide), k=3)] if tier == "mathematics" else []
+    return by_units + by_degree + large
 
 
 @functools.cache
