@@ -167,17 +167,17 @@ def test_folds_are_shuffled_uniformly(subject, rng):
 
     Hint: shuffle the rows themselves, all of them, before any are given to a fold.
     """
-    for n, k in ((6, 3), (26, 5)):
-        sizes = np.bincount(np.arange(n) % k)
-        together = np.sum(sizes * (sizes - 1)) / (n * (n - 1))
-        first, second = np.triu_indices(n, 1)
+    n, k = 26, 5
+    sizes = np.bincount(np.arange(n) % k)
+    together = np.sum(sizes * (sizes - 1)) / (n * (n - 1))
+    first, second = np.triu_indices(n, 1)
 
-        def parted(trials, n=n, k=k, first=first, second=second):
-            labels = np.array([fold_of_each_row(subject(n, k, rng), n) for _ in range(trials)])
-            return np.sum(labels[:, first] != labels[:, second], axis=0)
+    def parted(trials):
+        labels = np.array([fold_of_each_row(subject(n, k, rng), n) for _ in range(trials)])
+        return np.sum(labels[:, first] != labels[:, second], axis=0)
 
-        what = f"how often the least typical pair of {n} rows is parted by {k} folds"
-        evidence.rate_is(parted, 1 - together, what, events=len(first))
+    what = f"how often the least typical pair of {n} rows is parted by {k} folds"
+    evidence.rate_is(parted, 1 - together, what, events=len(first))
 
 
 def fold_of_each_row(folds, n):

@@ -99,8 +99,7 @@ def test_a_selector_looks_past_a_bump(subject, rng):
     Hint: does your search look at every degree before it decides?
     """
     task = Task((0, CLEAR, 0, 0, CLEAR), 4)
-    for _ in range(2):  # a search that stops early gets through by luck in up to one sample in 5
-        picks(subject, task, [4], FINDS, rng, "a line plus a quartic")
+    picks(subject, task, [4], FINDS, rng, "a line plus a quartic")
 
 
 @judges("select_degree")

@@ -90,6 +90,12 @@ def within_one_error(scores, which=0):
     return np.flatnonzero(means <= limit)[which]
 
 
+def within_paired_errors(scores):
+    excess = scores - scores[scores.mean(axis=1).argmin()]
+    error = excess.std(axis=1, ddof=1) / np.sqrt(scores.shape[1])
+    return np.argmax(excess.mean(axis=1) <= 2 * error)
+
+
 def first(condition, otherwise):
     return np.argmax(condition) if np.any(condition) else otherwise
 
@@ -141,6 +147,7 @@ RIGHT = {
     "GCV": lambda x, y, top: np.argmin(training(x, y, top) / (len(y) - sizes(top)) ** 2),
     "one standard error, 5-fold": lambda *task: within_one_error(by_fold(*task, 5)),
     "one standard error, by row": lambda *task: within_one_error(leave_one_out(*task)),
+    "two paired errors, 5-fold": lambda *task: within_paired_errors(by_fold(*task, 5)),
     "within 5% of the best": lambda *task: nearly_lowest(five_fold(*task), share=0.05),
     "ties within 1e-9 go low": lambda *task: nearly_lowest(five_fold(*task), amount=1e-9),
 }
@@ -183,6 +190,9 @@ WRONG = {
     "a_selector_looks_past_a_bump": {
         "stops at the first rise": lambda x, y, top: first(
             np.diff(criterion(x, y, top, 2)) > 0, top
+        ),
+        "stops when a holdout rises": lambda x, y, top: first(
+            np.diff(holdout(x, y, top, 0.3)) > 0, top
         ),
         "stops when validation rises": lambda x, y, top: first(
             np.diff(five_fold(x, y, top)) > 0, top

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from . import evidence
+from .polynomials import mapped
 
 CLEAR = 1000.0  # a term this many times the noise is beyond doubt
 
@@ -24,10 +25,10 @@ class Rates:
 
 
 # Missing a clear term takes a freak split, such as one that leaves a wide gap in the inputs.
-FINDS = Rates(0.60, 0.05)
+FINDS = Rates(0.60, 0.015)
 # A tiny holdout sees each needless degree as a coin toss, up or down. Such a walk of two steps is
 # lowest at its start 3 times in 8. The noise that those degrees fit only adds to that.
-STOPS = Rates(0.35, 0.03)
+STOPS = Rates(0.35, 0.01)
 # With five needless degrees a holdout of three rows picks the top in about 17% of samples. A
 # holdout of a fifth that has leaked into the fit picks it in about 38%.
 RESISTS = Rates(0.82, 0.62)
@@ -47,15 +48,17 @@ class Task:
     def sample(self, rng):
         n = self.n or max(6 * (self.max_degree + 1), 20)
         unit = np.linspace(-1, 1, n)
-        if self.max_degree > 5:
-            unit = np.sin(np.pi / 2 * unit)  # rows near the ends keep any split well conditioned
-        unit = rng.permutation(unit)
+        if len(self.terms) > 2:
+            # With rows crowded toward the ends, no fold is left to extrapolate a bend, and every
+            # split stays well conditioned.
+            unit = np.sin(np.pi / 2 * unit)
         low, high = self.ends
-        x = (low + high) / 2 + (high - low) / 2 * unit
-        basis, triangle = np.linalg.qr(legvander(unit, len(self.terms) - 1))
+        x = rng.permutation((low + high) / 2 + (high - low) / 2 * unit)
+        x = x.round().astype(int) if self.whole else x
+        basis, triangle = np.linalg.qr(legvander(mapped(x), len(self.terms) - 1))
         truth = np.sqrt(n) * (basis * np.sign(np.diag(triangle))) @ self.terms
         y = self.sigma * (truth + rng.standard_normal(n))
-        return (x.round().astype(int), y.round().astype(int)) if self.whole else (x, y)
+        return x, (y.round().astype(int) if self.whole else y)
 
 
 def clear(degree):
