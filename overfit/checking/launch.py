@@ -23,7 +23,7 @@ def check(path: Path, options: Sequence[str]) -> Run:
     with tempfile.TemporaryDirectory(prefix="overfit-", ignore_cleanup_errors=True) as folder:
         saved, settings = Path(folder, "run.pickle"), Path(folder, "pytest.ini")
         settings.write_text("[pytest]\n")
-        command = [sys.executable, "-B", "-P", "-m", "pytest", "-c", str(settings)]
+        command = [sys.executable, "-P", "-m", "pytest", "-c", str(settings)]
         command += [str(laws / "properties"), str(laws / "statistics"), "--assert=plain"]
         command += [f"--rootdir={laws}", f"--confcutdir={laws}"]
         command += ["-p", "no:cacheprovider", "-p", "hypothesispytest"]

@@ -129,7 +129,7 @@ def test_a_wrong_option_exits_two(check, options, message):
 
 
 def test_a_file_that_cannot_be_checked_gets_zero_marks(check):
-    options = ["--functions", "fit,mse", "--points", "fit=6,numerics=0.5", "--results", "results.json"]
+    options = ["--functions=fit,mse", "--points=fit=6,numerics=0.5", "--results=results.json"]
     code, output = check("def fit(:", *options)
     assert code == 2
     assert "learner.py, line 1" in output
