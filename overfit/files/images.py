@@ -1,0 +1,48 @@
+"""Reading and writing TIFF, PNG and JPEG files as lists of pages."""
+
+from pathlib import Path
+
+from . import jpeg, png, tiff
+from .pages import Page
+
+FORMATS = {".tif": tiff, ".tiff": tiff, ".png": png, ".jpg": jpeg, ".jpeg": jpeg}
+
+
+def read_image(path: Path) -> list[Page]:
+    """The pages of an image file, whose first bytes and not its name tell the format."""
+    with path.open("rb") as file:
+        start = file.read(8)
+    for module in (tiff, png, jpeg):
+        if start.startswith(module.SIGNATURES):
+            try:
+                pages: list[Page] = module.read(path)
+            except Exception as error:  # on a damaged file, decoders raise errors of every type
+                raise ValueError(f"{path} cannot be read: {error}") from error
+            return pages
+    raise ValueError(f"{path} is {'not a TIFF, PNG or JPEG image' if start else 'empty'}")
+
+
+def check_format(path: Path, pages: list[Page]) -> None:
+    """Refuse a name whose format would lose something that the pages have."""
+    if path.suffix.lower() not in FORMATS:
+        raise ValueError(f"{path}: an image's name must end in one of {', '.join(FORMATS)}")
+    if loss := FORMATS[path.suffix.lower()].cannot_hold(pages):
+        raise ValueError(f"{path}: this format cannot hold {loss}; write a .tif file")
+
+
+def write_image(path: Path, pages: list[Page]) -> None:
+    """Write the pages in the format that the path's ending names."""
+    check_format(path, pages)
+    FORMATS[path.suffix.lower()].write(path, pages)
+
+
+def images_in(folder: Path) -> list[Path]:
+    """The image files directly in a folder, leaving out hidden ones."""
+    found = sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in FORMATS and path.is_file() and not path.name.startswith(".")
+    )
+    if not found:
+        raise ValueError(f"{folder} holds no TIFF, PNG or JPEG file")
+    return found

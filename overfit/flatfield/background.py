@@ -1,0 +1,84 @@
+"""Telling background from objects, given a surface that is nearly right."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .grid import Flags, Floats
+from .peak import peak, sample
+
+# By a window's radius in cells, the standard deviations at which its mean stands out. Wider
+# windows see fainter objects, and have fewer independent chances of a false alarm.
+THRESHOLDS = {0: 4.0, 1: 3.7, 3: 3.3, 7: 3.0}
+DOUBT = 3.0  # times the surface's variance: how far it may be the surface that is off
+MOST_DOUBT = 2.0  # times a cell's variance: more would let a large object in, to bend the surface
+FAINTEST_FRINGE = 0.15  # in standard deviations of a cell
+LEAST_KEPT = 0.2  # the share of the background that removing a fringe must leave
+
+
+def find_background(
+    residuals: Floats, precision: Floats, variance: Floats, least_noise: float, fringe: int
+) -> Flags:
+    """The cells where neither the residual nor its mean over any window stands out.
+
+    `precision` is each cell's weight and `variance` the surface's. Each window averages only what
+    the narrower ones have kept, so that the gaps between strong objects survive. An object's
+    blurred edge is removed to a width of at most `fringe` cells.
+    """
+    kept = precision > 0
+    weights = precision.astype(np.float32)
+    weighted = weights * residuals.astype(np.float32)
+    doubt = DOUBT * variance.astype(np.float32)
+    signs = np.zeros(kept.shape, np.int8)
+    for radius, threshold in THRESHOLDS.items():
+        mass = window_sums(weights * kept, radius) + 1e-6
+        scores = window_sums(weighted * kept, radius) / np.sqrt(mass)
+        # Measured at each width, since correlated noise does not average away as white noise does.
+        centre, spread = peak(sample(scores, kept), least_noise)
+        if radius == 0:
+            noise, doubt = spread, np.minimum(doubt, MOST_DOUBT * spread**2 / mass)
+        scores -= centre
+        objects = kept & (scores**2 > threshold**2 * (spread**2 + doubt * mass))
+        signs += objects * np.sign(scores).astype(np.int8)
+        kept &= ~objects
+        if radius in (0, max(THRESHOLDS)):
+            kept = _without_fringe(kept, signs, weighted, weights, noise, fringe)
+    return kept
+
+
+def _without_fringe(
+    kept: Flags, signs: NDArray[Any], weighted: Floats, weights: Floats, noise: float, widest: int
+) -> Flags:
+    """Peel rings off the objects while a ring, taken as a whole, still leans the objects' way."""
+    spare = (1 - LEAST_KEPT) * np.count_nonzero(kept)
+    for _ in range(widest):
+        signs = np.sign(window_sums(signs, 1))
+        ring = kept & (signs != 0)
+        if cells := np.count_nonzero(ring):
+            lean = np.vdot(weighted, signs * ring) / np.sqrt(np.vdot(weights, ring)) / noise
+            if lean < max(3, FAINTEST_FRINGE * np.sqrt(cells)) or cells > spare:
+                break
+            kept, spare = kept & ~ring, spare - cells
+    return kept
+
+
+def precision_of(residuals: Floats, counts: Floats, level: Floats, background: Flags) -> Floats:
+    """Each cell's weight, when a pixel's variance is a + b·level: read noise and photon noise."""
+    squares = sample(residuals, background) ** 2 * sample(counts, background)
+    heights = sample(level, background)
+    centre = heights.mean()
+    heights -= centre
+    slope = heights @ squares / ((heights @ heights + 1e-9) * (squares.mean() + 1e-12))
+    return counts / np.clip(1 + max(slope, 0) * (level - centre), 0.25, 4)
+
+
+def window_sums(values: NDArray[Any], radius: int) -> NDArray[Any]:
+    """The sum over the square around each cell; of flags, whether any is set."""
+    for _ in range(2 if radius else 0):
+        sums = values.copy(order="K")
+        for shift in range(1, radius + 1):
+            sums[shift:] += values[:-shift]
+            sums[:-shift] += values[shift:]
+        values = sums.T
+    return values

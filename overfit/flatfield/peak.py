@@ -1,0 +1,39 @@
+"""The centre and width of a distribution's main peak, whatever lies beside it."""
+
+import numpy as np
+
+from .grid import Flags, Floats
+
+QUANTILES = 1024
+SHORTEST = 0.45  # a share of the values that objects alone cannot make up
+NORMAL_WIDTH = 1.2  # of that share of a normal distribution, in standard deviations
+STEPS = 12
+PLENTY = 2**16  # cells, past which a quarter of them will do
+
+
+def sample(values: Floats, where: Flags) -> Floats:
+    """Enough of the values to judge their distribution, picked the same way from every side."""
+    alternate = tuple(slice(None, None, 1 + length % 2) for length in where.shape)
+    plenty = 4 * np.count_nonzero(where[alternate]) > PLENTY
+    return values[alternate][where[alternate]] if plenty else values[where]
+
+
+def peak(values: Floats, narrowest: float = 1e-9) -> tuple[float, float]:
+    """The mean and standard deviation of the normal curve that fits the main peak.
+
+    It starts from the shortest range holding nearly half the values. Weighting normal values by
+    their own density keeps their mean and halves their variance, and gives far ones no say.
+    """
+    ordered = np.sort(values)
+    places = (np.arange(QUANTILES) + 0.5) * len(ordered) / QUANTILES
+    quantiles = ordered[places.astype(np.intp)].astype(float)
+    span = 2 * round(SHORTEST * QUANTILES / 2)
+    widths = quantiles[span:] - quantiles[:-span]
+    first = int(np.argmin(widths))
+    centre, spread = quantiles[first + span // 2], max(widths[first] / NORMAL_WIDTH, narrowest)
+    for _ in range(STEPS):
+        weights = np.exp(-0.5 * ((quantiles - centre) / spread) ** 2)
+        weights /= weights.sum()
+        centre = weights @ quantiles
+        spread = max(np.sqrt(2 * weights @ (quantiles - centre) ** 2), narrowest)
+    return float(centre), float(spread)
