@@ -93,17 +93,21 @@ class Axis:
         column = values / len(values)
         node = values.item(np.abs(values - np.add.reduce(column)).argmin())
         column.fill(1.0)
-        nodes, scales = [], []
+        nodes, scales, before = [], [], 0
         for _ in range(degree):
             nodes.append(node)
             column *= values - node
             peak = idamax(column)
-            if height := column.item(peak):
-                node, scale = values.item(peak), 2.0 ** -max(math.frexp(height)[1], -1000)
-                column *= scale
-            else:  # every distinct value is a node: this column and the rest vanish on the data
-                scale = scales[0] if scales else 2.0 ** -max(math.frexp(node)[1], 0)
-            scales.append(scale)
+            if not (height := column.item(peak)):
+                # Every distinct value is a node, so this column and the rest vanish on the data.
+                scales.append(scales[0] if scales else 2.0 ** -max(math.frexp(node)[1], 0))
+                continue
+            node, exponent = values.item(peak), max(math.frexp(height)[1], -960)
+            scales.append(2.0 ** (before - exponent))
+            before = exponent
+            if abs(exponent) > 20:  # only now is the scaling worth a pass: it averts overflow
+                column *= 2.0**-exponent
+                before = 0
         return cls(np.array(nodes), np.array(scales))
 
     def columns(self, values: Floats, out: Floats | None = None) -> Floats:

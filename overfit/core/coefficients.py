@@ -49,7 +49,7 @@ def _decimals(values: Floats) -> NDArray[np.object_]:
 
 def _gradient(data: Data, basis: Basis, coefficients: Pair) -> Floats:
     total = np.zeros(basis.size), np.zeros(basis.size)
-    for rows in blocks(data.n, 8 * basis.size):
+    for rows in blocks(data.n, 4 * basis.size):
         terms = max(basis.size, rows.stop - rows.start)
         head, tail = _coarse(_columns(basis, data.x[:, rows]), terms)
         fitted = _dot((head.T, tail.T), coefficients, terms)
@@ -69,8 +69,9 @@ def _columns(basis: Basis, x: Floats) -> Pair:
             np.ones((basis.degree + 1, len(values))),
             np.zeros((basis.degree + 1, len(values))),
         )
-        for j, (node, scale) in enumerate(zip(axis.nodes, axis.scales, strict=True)):
-            step = _sum(values * scale, -node * scale)
+        scales = axis.scales[:, None]
+        steps = _sum(values * scales, -axis.nodes[:, None] * scales)
+        for j, step in enumerate(zip(*steps, strict=True)):
             high[j + 1], low[j + 1] = _multiply((high[j], low[j]), step)
         newton.append((high, low))
     if len(newton) == 1:

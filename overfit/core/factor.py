@@ -11,16 +11,17 @@ where that costs nothing that matters. Otherwise Householder QR gives the same f
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrt, dpotrf, dtrtri, dtrtrs
+from scipy.linalg.lapack import dgeqrf, dgeqrt, dpotrf, dtrtri, dtrtrs
 
 from .basis import Basis, blocks
-from .inputs import Data, Floats, Indices
+from .inputs import Data, Floats, Indices, Mask
 
 EPSILON = 2.0**-52
 GRAM_CONDITION = 1e4
-_SAMPLE_ROWS = 1024
+_SMALL = 200
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,21 @@ class Factor:
     @classmethod
     def from_gram(cls, gram: Floats, limit: float = GRAM_CONDITION) -> "Factor | None":
         """Factor [B y]ᵀ[B y], unless the condition number of B is past `limit`."""
-        r, failed = dpotrf(gram[:-1, :-1])
-        if failed:
+        # An input with few levels, such as a dummy, makes some columns exactly zero.
+        lengths = gram.diagonal()[:-1]
+        pivots = lengths.nonzero()[0]
+        whole = len(pivots) == len(lengths)
+        triangle, failed = dpotrf(gram[:-1, :-1] if whole else gram[np.ix_(pivots, pivots)])
+        if failed or not lengths[0]:
             return None
-        inverse = dtrtri(r)[0]
-        condition = _condition(inverse, gram.diagonal()[:-1])
+        inverse = dtrtri(triangle)[0]
+        condition = _condition(inverse, lengths[pivots])
         if not condition < limit:
             return None
-        z = dtrtrs(r, gram[:-1, -1], trans=1)[0]
+        z = dtrtrs(triangle, gram[pivots, -1], trans=1)[0]
         residual = max(float(gram[-1, -1] - z @ z), 0.0)
-        return cls(r, z, residual, np.arange(len(z)), inverse, EPSILON * condition**2)
+        r = triangle if whole else triangle @ np.eye(len(lengths))[pivots]
+        return cls(r, z, residual, pivots, inverse, EPSILON * condition**2)
 
     @classmethod
     def from_triangle(cls, triangle: Floats, tolerance: float) -> "Factor":
@@ -122,21 +128,33 @@ class Factor:
 def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
     """Pick a basis and factor the data in it, by the quickest way that is accurate."""
     basis = quick_basis(data.x, degree)
-    small = data.n < 2 * basis.size or data.n * basis.size < 4096  # where QR is as quick
-    factor = None if small else Factor.from_gram(moments := gram(basis, data))
-    if factor is None and data.n > 2 * _SAMPLE_ROWS:  # the sample may have missed outliers
-        basis = Basis.of(data.x, degree)
-        factor = Factor.from_gram(moments := gram(basis, data))
-    if factor is None or cancels(moments, factor.solve(basis.size), factor.residual):
-        factor = Factor.from_triangle(_triangle(basis, data), _tolerance(basis))
-    return basis, factor
+    if data.n <= _SMALL:  # QR is then as quick as anything
+        return basis, _by_qr(basis, data)
+    quick = _by_gram_or_qr(basis, data)
+    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and _explained(quick):
+        return basis, quick
+    whole = Basis.of(data.x, degree)  # the sample may have missed outliers or rare values
+    careful = _by_gram_or_qr(whole, data) or _by_qr(whole, data)
+    if (
+        quick is not None
+        and quick.determined
+        and (quick.rank, careful.error) > (careful.rank, quick.error)
+    ):
+        return basis, quick
+    return whole, careful
 
 
 def quick_basis(x: Floats, degree: int) -> Basis:
-    """A basis picked from a sample of the rows and each input's extremes."""
-    if (n := x.shape[1]) > 2 * _SAMPLE_ROWS:
-        golden = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # misses no period of a grid
-        x = x.take(np.concatenate([(golden * n).astype(np.intp), x.argmin(1), x.argmax(1)]), 1)
+    """A basis picked from a sample of the rows.
+
+    One input does best with its extremes among the nodes. Several do best without, since rows
+    seldom reach the corners where two extremes meet.
+    """
+    inputs, n = x.shape
+    if n > _SMALL:
+        spread = np.arange(min(n, 4 * degree + (512 if inputs == 1 else 64)))
+        rows = (spread * 0.6180339887498949 % 1 * n).astype(np.intp)  # in step with no period
+        x = x.take(np.append(rows, [x.argmin(), x.argmax()]) if inputs == 1 else rows, 1)
     return Basis.of(x, degree)
 
 
@@ -167,16 +185,37 @@ def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
     return not np.all(rss >= 1e-7 * terms)
 
 
-def _triangle(basis: Basis, data: Data) -> Floats:
-    """The R of [B y], by QR of each block stacked under the R of the blocks before it."""
-    triangle = None
-    for _, block in augmented_blocks(basis, data):
-        stack = block.T if triangle is None else np.hstack([triangle.T, block]).T
-        rows, width = min(stack.shape), len(block)
-        packed = dgeqrt(min(rows, max(4, min(32, width // 8))), stack, overwrite_a=True)[0]
-        triangle = packed[:rows] * (np.arange(rows)[:, None] <= np.arange(width))
-    assert triangle is not None
-    return triangle
+def _explained(factor: Factor) -> bool:
+    """Whether the only dependent columns are those that vanish on the data."""
+    return factor.determined or np.count_nonzero(factor.r.any(axis=0)) == factor.rank
+
+
+def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
+    moments = gram(basis, data)
+    factor = Factor.from_gram(moments)
+    if factor is not None and not cancels(moments, factor.solve(basis.size), factor.residual):
+        return factor
+    return _by_qr(basis, data) if math.isfinite(moments.trace()) else None
+
+
+def _by_qr(basis: Basis, data: Data) -> Factor:
+    """Householder QR of each block, stacked under the R of the blocks before it."""
+    width = basis.size + 1
+    triangle = np.empty((0, width))
+    for rows, block in augmented_blocks(basis, data):
+        stack = np.hstack([triangle.T, block]).T if rows.start else block.T
+        height = min(stack.shape)
+        if stack.size < 8192:
+            packed = dgeqrf(stack, overwrite_a=True)[0]
+        else:  # the recursive kind, which works through matrix products
+            packed = dgeqrt(min(height, max(4, min(32, width // 8))), stack, overwrite_a=True)[0]
+        triangle = packed[:height] * _upper(height, width)
+    return Factor.from_triangle(triangle, _tolerance(basis))
+
+
+@lru_cache(maxsize=16)
+def _upper(height: int, width: int) -> Mask:
+    return ~np.tri(height, width, -1, dtype=bool)
 
 
 def _tolerance(basis: Basis) -> float:
@@ -196,7 +235,7 @@ def _condition(inverse: Floats, squared_lengths: Floats) -> float:
     return math.sqrt(np.vdot(scaled, scaled))
 
 
-def _independent_columns(r: Floats, tolerance: float) -> tuple[Floats, Indices]:
+def _independent_columns(r: Floats, tolerance: float) -> tuple[Floats, Indices, Mask]:
     """Gram–Schmidt in order of degree, passing over dependent columns. Gives Qᵀ and the others."""
     q = np.zeros((len(r), len(r)))
     inverse = np.zeros_like(q)  # of the triangle of the columns kept so far

@@ -22,12 +22,12 @@ def held_out_errors(
     An error is infinite where the other rows do not determine the prediction. So is then the
     candidate's mean, and its later rows are not refitted.
     """
-    doubtful = min(1e7 * factor.error, 1e-3)
+    shortcuts = [_Shortcut(family, data.n, min(1e7 * factor.error, 1e-3)) for family in families]
     hopeless = np.zeros(len(candidates.degrees), dtype=bool)
     for rows, block in augmented_blocks(basis, data, len(hopeless)):
-        parts = [_shortcut(family, block, data.n, doubtful) for family in families]
+        parts, doubts = zip(*[shortcut.errors(block) for shortcut in shortcuts], strict=True)
         errors = parts[0] if len(parts) == 1 else np.vstack(parts)
-        if np.isnan(errors.min()):
+        if any(doubts):
             for row in np.flatnonzero(np.isnan(errors).any(axis=0)):
                 unknown = np.isnan(errors[:, row])
                 errors[unknown & hopeless, row] = np.inf
@@ -38,23 +38,32 @@ def held_out_errors(
         yield errors
 
 
-def _shortcut(family: Family, block: Floats, n: int, doubtful: float) -> Floats:
-    """e / (1 − h), or NaN where rounding leaves that in doubt."""
-    p, rank = family.directions.shape
-    # Both e and 1 − h are a part outside Q, in the last row here, plus what a fit loses of Q.
-    parts = np.empty((rank + 1, block.shape[1]))
-    q = np.matmul(family.directions.T, block[:p], out=parts[:-1])
-    lost = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
-    square = rank == n  # then nothing is outside Q, exactly
-    parts[-1] = 0.0 if square else block[-1] - family.projections @ q
-    errors: Floats = (lost * np.append(family.projections, 1.0)) @ parts
-    q *= q
-    parts[-1] = 0.0 if square else 1 - q.sum(axis=0)
-    slack = lost @ parts
-    if parts[-1].min() < doubtful:
-        slack[slack <= (doubtful * 1e-9 if square else doubtful)] = np.nan
-    errors /= slack
-    return errors
+class _Shortcut:
+    """e / (1 − h). Each is what a fit loses of the components Q, plus a part outside Q."""
+
+    def __init__(self, family: Family, n: int, doubtful: float) -> None:
+        self.family, self.square = family, len(family.projections) == n  # nothing is outside Q
+        self.doubtful = doubtful * 1e-9 if self.square else doubtful
+        self.to_slack = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
+        self.to_residual = self.to_slack * np.append(family.projections, 1.0)
+
+    def errors(self, block: Floats) -> tuple[Floats, bool]:
+        """The errors, NaN where rounding leaves one in doubt; and whether there may be such."""
+        p, rank = self.family.directions.shape
+        parts = np.zeros((rank + 1, block.shape[1]))
+        q, outside = parts[:-1], parts[-1]
+        np.matmul(self.family.directions.T, block[:p], out=q)
+        if not self.square:
+            np.subtract(block[-1], self.family.projections @ q, out=outside)
+        errors = self.to_residual @ parts
+        q *= q
+        if not self.square:
+            np.subtract(1, q.sum(axis=0), out=outside)
+        slack = self.to_slack @ parts
+        if doubt := bool(outside.min() < self.doubtful):
+            slack[slack < self.doubtful] = np.nan
+        errors /= slack
+        return errors, doubt
 
 
 def _refit(data: Data, row: int, basis: Basis, factor: Factor, candidates: Candidates) -> Floats:

@@ -1,32 +1,43 @@
 """Changing between coefficients in the basis and coefficients of monomials."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .basis import Axis, Basis
-from .inputs import Floats
+from .basis import Axis, Basis, total_degree_powers
+from .inputs import Floats, Indices
 
 
 def to_monomials(
     basis: Basis, coefficients: NDArray[Any], number: Callable[[float], Any] = float
 ) -> NDArray[Any]:
     """Expand one polynomial, (p,), or several, (p, count), in the arithmetic of `number`."""
-    c, powers = coefficients.copy(), basis.powers
+    c = coefficients.copy()
+    for index, level, lower, upper in _horner_steps(len(basis.axes), basis.degree):
+        axis = basis.axes[index]  # multiply by (x − node) · scale
+        c[upper] = raised = c[upper] * number(axis.scales[level])
+        c[lower] -= raised * number(axis.nodes[level])
+    return c
+
+
+@lru_cache(maxsize=8)
+def _horner_steps(inputs: int, degree: int) -> list[tuple[int, int, Indices, Indices]]:
+    """For each input and node, last node first: the terms past it, and those one power lower."""
+    powers, steps = total_degree_powers(inputs, degree), []
     place = {row.tobytes(): index for index, row in enumerate(powers)}
-    for index, axis in enumerate(basis.axes):
+    for index in range(inputs):
         upper = np.flatnonzero(powers[:, index])
         lowered = powers[upper]
         lowered[:, index] -= 1
         lower = np.array([place[row.tobytes()] for row in lowered], dtype=np.intp)
-        for level in reversed(range(basis.degree)):  # Horner: times (x − node) · scale
+        for level in reversed(range(degree)):
             active = lowered[:, index] >= level
-            c[upper[active]] *= number(axis.scales[level])
-            c[lower[active]] -= c[upper[active]] * number(axis.nodes[level])
-    return c
+            steps.append((index, level, lower[active], upper[active]))
+    return steps
 
 
 def from_monomials(basis: Basis) -> Floats:

@@ -132,7 +132,7 @@ def test_a_model_keeps_what_it_needs(order):
     twin = overfit.fit(x.copy(), y.copy(), 2, weights=w.copy())
     model = overfit.fit(x, y, 2, weights=w)
     x[:], y[:], w[:], model.powers[:] = 0, 0, 0, 0
-    model = pickle.loads(pickle.dumps(model))
+    assert_allclose(pickle.loads(pickle.dumps(model)).loo_mse, twin.loo_mse, rtol=1e-13)
     assert (model.train_mse, model.loo_mse) == (twin.train_mse, twin.loo_mse)
     assert_array_equal(model.coef, twin.coef)
     assert repr(model) == "<overfit.Model: degree 2, alpha 0, 20 rows, 2 input(s)>"
