@@ -48,7 +48,8 @@ def equation(model: Model, x: Floats, y: Floats, names: Sequence[str], new: Floa
         with np.errstate(all="ignore"):  # a form that overflows is simply not good enough
             monomials = np.column_stack([np.prod(at**row, axis=1) for row in model.powers])
             # A term that is rounding error everywhere, as x is in an exact y = x², is left out.
-            coef = np.where((1e-6 * allowed >= np.abs(monomials * coef).T).all(axis=1), 0.0, coef)
+            shares = np.abs(monomials * coef) / allowed[:, None]
+            coef = np.where(shares.max(axis=0) < 1e-6, 0.0, coef)
             for digits in choices:
                 written = [f"{value:.{digits}g}" for value in coef]
                 errors = np.abs(monomials @ np.array(written, dtype=float) - expected)

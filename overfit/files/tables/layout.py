@@ -16,7 +16,7 @@ _COMMENT = r"^(?:#+(?:\s|$)|```)"
 _UNIT = (
     r"(?i)^[(\[].*[)\]]$|[/°%$€£²³]|^(?:-|[kcmµμn]?(?:[mgslavwjnk]|hz|pa|mol)|h|min|days?|years?)$"
 )
-_FOOTNOTE = r"(?i)^(?:sources?|notes?|generated|exported|copyright)\b.*:|^[©*]"
+_FOOTNOTE = r"(?i)^(?:sources?|notes?|generated|exported|copyright)(?:\b.*:|$)|^[©*]"
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,8 @@ def _footnotes(body: Grid, valued: list[str], width: int) -> list[int]:
     rows: list[int] = []
     for shape in reversed(_shapes(tail).rows(named=True)):
         at = body.cells.height - 1 - len(rows)
-        misplaced = body.widths[at] < width or any(shape[column] is False for column in valued)
+        first = next((column for column in shape if shape[column] is False), None)
+        misplaced = body.widths[at] < width or first in valued
         announced = re.search(_FOOTNOTE, body.cells[at, 0] or "")
         if not (valued and (announced or (misplaced and True not in shape.values()))):
             break
@@ -130,15 +131,19 @@ def _totals(body: Grid, valued: list[str], _: int) -> list[int]:
 def _aligned(body: Grid, width: int, last_named: int) -> Grid:
     """Refuse a row whose cells may have slipped into other columns."""
     cells = body.cells
+    dense = [
+        at for at, column in enumerate(cells[:, :width], 1) if 2 * column.count() > len(column)
+    ]
+    needed = max(dense, default=0)
     # Separators that only pad the header make no room for a value, unless most rows have one.
-    used = (int(c.name) + 1 for c in cells[:, :width] if 2 * c.count() > cells.height)
-    room = cells.width if body.separator is None else max(last_named, *used, 0)
-    ragged = body.widths > room
+    room = cells.width if body.separator is None else max(last_named, needed)
+    # A long row may end in empty cells, unless it has pushed a value into a mostly empty column.
+    ragged = body.widths > max(width, *body.widths.mode())
     if room < cells.width:
-        ragged = (body.widths == cells.width) | _any(cells[:, room:], pl.all().is_not_null())
+        ragged &= _any(cells[:, needed:], pl.all().is_not_null())
+        ragged |= (body.widths == cells.width) | _any(cells[:, room:], pl.all().is_not_null())
     # A row may stop before columns that are mostly empty, such as remarks.
-    full = [i + 1 for i, column in enumerate(cells[:, :room]) if 2 * column.count() > cells.height]
-    short = body.widths < max(full, default=0)
+    short = body.widths < needed
     # A last line that was cut off may have lost digits too, so all its values are missing.
     lost = short & (body.lines == body.lines[-1])
     if len(rows := (ragged | (short & ~lost & (body.widths > 1))).arg_true()):
