@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--scoring", metavar="NAME", help="a scikit-learn score, such as balanced_accuracy")
     add("--target", type=float, metavar="ERROR", help="the error that would be good enough")
-    add("--cv", type=int, metavar="K", help="K shuffled folds (default: 5, three times over)")
+    add("--cv", type=int, metavar="K", help="K shuffled folds (default: 5 or 10, repeated)")
     add("--jobs", type=int, metavar="N", help="processes to fit in, or -1 for all cores")
     add(
         "--max-rows",

@@ -46,7 +46,8 @@ def read_problem(args: argparse.Namespace) -> Problem:
     groups = None
     if args.groups:
         if (unknown := table.missing(args.groups) & known).any():
-            raise ValueError(f"{table.place(unknown.argmax(), args.groups)}: the group is missing")
+            place = table.place(int(unknown.argmax()), args.groups)
+            raise ValueError(f"{place}: the group is missing")
         groups = _categories(table, args.groups)[known]
     return Problem(_inputs(table, args).filter(known), y[known], groups, classify)
 

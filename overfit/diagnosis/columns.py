@@ -81,4 +81,4 @@ def _project(x: Any) -> NDArray[np.float64]:
     slots = (np.arange(width), rng.integers(PROJECTIONS, size=width))
     mixing = sparse.csr_array((rng.normal(size=width), slots), shape=(width, PROJECTIONS))
     mixed = x @ mixing
-    return np.nan_to_num(mixed.toarray() if sparse.issparse(mixed) else mixed)
+    return np.asarray(np.nan_to_num(mixed.toarray() if sparse.issparse(mixed) else mixed), float)

@@ -41,8 +41,8 @@ def diagnose(
     """Tell whether a scikit-learn regressor, classifier or pipeline underfits or overfits.
 
     groups: a label for each row; a group is never split between training and held-out rows.
-    cv: a number of shuffled folds, "loo", a splitter or (train, test) pairs. By default five
-        shuffled, seeded folds, three times over.
+    cv: a number of shuffled folds, "loo", a splitter or (train, test) pairs. By default five or
+        ten shuffled, seeded folds, repeated.
     scoring: a scikit-learn scoring name or scorer, which is turned into a loss. By default the
         mean squared error or the error rate.
     target: the error that would be good enough, in the units of that loss.
@@ -79,7 +79,7 @@ def _report(study: Study, target: float | None) -> Report:
     warnings = [*cautions(sample, trials.loss, errors), *study.warnings]
 
     suspect = train > (0.9 * study.yardstick.constant if target is None else target)
-    defect = suspect and fails_tiny_subset(trials, study.ladders)
+    defect = suspect and not evidence.diverged and fails_tiny_subset(trials, study.ladders)
     if defect:
         warnings.append(f"{DEFECT[0].upper()}{DEFECT[1:]}.")
     if len(evidence.levers) > 1 and evidence.levers[0].gain > 0:

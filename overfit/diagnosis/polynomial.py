@@ -7,7 +7,8 @@ expected squared error of degree d at a new input is known exactly:
     σ² (1 + leverage of that input) + bias²
 
 Nested F-tests find the lowest degree that leaves no bias to be seen. A fit a little above it
-estimates σ², and what a lower degree's residuals hold beyond σ² is its bias².
+estimates σ², and what a lower degree's residuals hold beyond σ² is its bias². What a higher degree
+adds to that fit is noise, so its mean square at new inputs adds to the error.
 """
 
 import math
@@ -28,7 +29,7 @@ from .search import lever
 from .settings import belongs
 
 METHOD = "closed forms: nested F-tests and prediction leverage"
-LEVEL = 0.01
+LEVEL = 0.005  # of each F-test; a degree faces several
 MOST_COEFFICIENTS = 300
 
 
@@ -39,6 +40,7 @@ class Degree:
     coefficients: int
     train_mse: float
     new_leverage: float  # the mean over new inputs
+    new_predictions: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,15 @@ class ClosedForms:
     validation: float
     standard_error: float
     wide_gap: bool
-    levers: list[Lever]
+    levers: list[Lever]  # by rising degree
+
+    def simplest_first(self, ranked: list[Lever]) -> list[Lever]:
+        """Put ahead of the best degree the lowest one that is within noise of it."""
+        if not ranked or ranked[0] not in self.levers or not ranked[0].clear:
+            return ranked
+        limit = ranked[0].validation_error * (1 + self.standard_error / (self.validation or 1))
+        first = next(x for x in self.levers if x.clear and x.validation_error <= limit)
+        return [first, *(lever for lever in ranked if lever is not first)]
 
 
 def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms | None:
@@ -74,7 +84,10 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
         return max(excess, 0.0) if d in sound else 0.0
 
     def error(d: int) -> float:
-        return noise * (1 + fits[d].new_leverage) + bias(d)
+        if d in sound:
+            return noise * (1 + fits[d].new_leverage) + bias(d)
+        wiggle = fits[d].new_predictions - fits[sound[-1]].new_predictions
+        return error(sound[-1]) + float(np.mean(wiggle**2))
 
     def as_lever(d: int) -> Lever:
         gain = math.log((error(own) + floor) / (error(d) + floor))
@@ -82,13 +95,8 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
         # 2q + 4λ, and σ² itself is known to a relative variance of 2 / freedom.
         low, high = sorted((own, d))
         extra = fits[high].coefficients - fits[low].coefficients
-        variance = (
-            noise**2 * (2 * extra / n**2 + 2 / freedom * (bias(low) / error(low)) ** 2)
-            if noise
-            else 0.0
-        )
-        variance += 4 * noise * bias(low) / n
-        spread = math.sqrt(variance) / (max(error(own), error(d)) + floor)
+        variance = 2 * extra * (noise / n) ** 2 + 4 * noise * bias(low) / n
+        spread = math.sqrt(variance + 2 / freedom * bias(low) ** 2) / (error(low) + floor)
         change = Change.MORE_CAPACITY if d > own else Change.LESS_CAPACITY
         rung = Rung(setting, d, change, {path: d})
         result = lever(rung, change, gain, spread, (fits[d].train_mse, error(d)))
@@ -110,9 +118,10 @@ def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, NDArray[n
     ]
     if not steps or not belongs(steps[0][1], "PolynomialRegression", "PolynomialFeatures"):
         return None
-    if not belongs(steps[-1][1], "PolynomialRegression", "LinearRegression") or len(steps) > 2:
+    solver = steps[-1][1]
+    if not belongs(solver, "PolynomialRegression", "LinearRegression", "Ridge") or len(steps) > 2:
         return None
-    if sample.y.ndim > 1 or getattr(steps[-1][1], "alpha", 0) != 0:
+    if sample.y.ndim > 1 or getattr(solver, "alpha", 0) == "auto":
         return None
     x = np.column_stack([column.values for column in sample.columns])
     name = steps[0][0]
@@ -122,7 +131,7 @@ def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, NDArray[n
         difference = fitted.predict(sample.x) - fit(x, sample.y, degree).predict(x)
     except (TypeError, ValueError):
         return None
-    same = np.abs(difference).max() <= 1e-4 * sample.y.std()
+    same = np.abs(difference).max() <= 1e-4 * sample.y.std()  # so any penalty is negligible
     return (f"{name}__degree", degree, x) if same else None
 
 
@@ -139,12 +148,13 @@ def _fit_degrees(x: NDArray[np.float64], y: NDArray[np.float64], own: int) -> di
         if model.rank < size:
             break
         if new is None:  # h / (1 − h) is a row's leverage under the fit that left it out
-            leverage = model.leverage / np.maximum(1 - model.leverage, 1e-12)
+            rest = np.maximum(1 - model.leverage, 1e-12)
+            leverage, predictions = model.leverage / rest, y - (y - model.predict(x)) / rest
         else:
-            leverage = model.leverage_at(new)
-        fits[degree] = Degree(size, model.train_mse, float(leverage.mean()))
+            leverage, predictions = model.leverage_at(new), model.predict(new)
+        fits[degree] = Degree(size, model.train_mse, float(leverage.mean()), predictions)
     # With no higher degree to test against, underfitting could not be seen.
-    return fits if own + 1 in fits or fits.get(own, Degree(0, 0, 0)).coefficients > n / 2 else {}
+    return fits if own + 1 in fits or math.comb(own + inputs, inputs) > n / 2 else {}
 
 
 def _new_inputs(x: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -16,9 +16,9 @@ Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
 
 FEWEST_ROWS = 10
-FOLDS = 5
-REPEATS = 3
-ONE_REPEAT_FROM = 3000  # rows: by then the choice of folds adds little to the sample's own noise
+# From so many rows on: (folds, repeats). On few rows, losing a fifth of them makes a sound model
+# look overfit. On many, the choice of folds adds little to the sample's own noise.
+PLANS = {0: (10, 2), 150: (5, 3), 3000: (5, 1)}
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Sample:
 def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: int) -> Sample:
     """Check the arguments, keep at most `max_rows` rows, and split them."""
     x = x.tocsr() if sparse.issparse(x) else list(x) if isinstance(x, tuple) else x
+    if getattr(x, "ndim", 2) == 1 and np.asarray(x).dtype.kind in "iuf":
+        x = np.asarray(x)[:, None]  # one input, as `overfit.fit` takes it
     y = _checked_target(y, classify)
     rows_given = len(y)
     groups = None if groups is None else np.ravel(groups)
@@ -77,8 +79,7 @@ def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: 
     if not columns:
         raise ValueError("X has no columns")
     if shuffled:
-        folds = _fold_count(cv, len(y), group_column)
-        repeats = REPEATS if cv is None and len(y) < ONE_REPEAT_FROM else 1
+        folds, repeats = _plan(cv, len(y), group_column)
         splits = _shuffled_splits(_by_content(columns, y), group_column, classes, folds, repeats)
     else:
         splits = _given_splits(cv, x, y, groups)
@@ -144,13 +145,15 @@ def _by_content(columns: list[Column], y: NDArray[Any]) -> Rows:
     return np.lexsort([column.values for column in (*columns, *read_columns(y))])
 
 
-def _fold_count(cv: Any, rows: int, groups: Column | None) -> int:
+def _plan(cv: Any, rows: int, groups: Column | None) -> tuple[int, int]:
+    """The numbers of folds and of repeats."""
     units, name = (len(groups.levels), "groups") if groups else (rows, "rows")
     if units < 2:
         raise ValueError("all rows are in one group, so none can be held out")
     if cv is not None and not 2 <= cv <= units:
         raise ValueError(f"cv must be between 2 and the number of {name}, {units}, not {cv}")
-    return min(FOLDS, units) if cv is None else int(cv)
+    folds, repeats = PLANS[max(n for n in PLANS if n <= rows)] if cv is None else (int(cv), 1)
+    return (folds, repeats) if folds < units else (units, 1)
 
 
 def _shuffled_splits(

@@ -6,7 +6,7 @@ Only rungs that could decide the verdict are then fitted on the remaining repeat
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .ladders import Ladder, Rung
 from .report import Change, Lever
 from .trials import OWN, Trials
 
-CLEAR = -math.log(0.85)  # 15% lower error, as a log ratio
+CLEAR = math.log(1.2)  # a sixth lower error, as a log ratio
 FINALISTS = 3
 
 
@@ -23,7 +23,8 @@ class Yardstick:
     """What errors are measured against."""
 
     constant: float  # the error of ignoring the inputs
-    floor: float  # differences below this are rounding, or a single row's miss
+    floor: float  # added to both errors of a ratio, so that rounding or 0 cannot inflate it
+    resolution: float = 0.0  # a smaller difference is the luck of a row or two
 
 
 def lever(
@@ -76,7 +77,9 @@ class Search:
     def _lever(self, rung: Rung) -> Lever:
         fits_closer = self._gain(rung, row=0)[0] > 0
         change = rung.change or (Change.MORE_CAPACITY if fits_closer else Change.LESS_CAPACITY)
-        return lever(rung, change, *self._gain(rung), self._errors(rung))
+        result = lever(rung, change, *self._gain(rung), self._errors(rung))
+        resolved = self.validation - result.validation_error > self.yardstick.resolution
+        return replace(result, clear=result.clear and resolved)
 
     def _walk(self, ladder: Ladder) -> Iterator[Rung]:
         """Yield rungs outward. Each has been scored by the time that the next is asked for."""

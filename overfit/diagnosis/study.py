@@ -1,5 +1,6 @@
 """Which levers to try, in which order: the model's own settings first, then other models."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -24,7 +25,7 @@ from .ladders import (
 )
 from .losses import ERROR_RATE, MSE, negated
 from .report import Lever
-from .search import Search, Yardstick
+from .search import CLEAR, Search, Yardstick
 from .settings import BOOSTING, ITERATIVE, SCALE_SENSITIVE, belongs
 from .trials import OWN, Trials
 from .verdicts import Evidence
@@ -81,17 +82,21 @@ class Study:
         if not any(lever.clear for lever in levers):
             levers += self._try_boosting(train, validation)
         self._note_failures()
-        wide = train < validation / 2 and validation - train > 0.02 * constant
+        levers.sort(key=lambda lever: (not lever.clear, -lever.gain))
+        if self._closed:
+            levers = self._closed.simplest_first(levers)
+        wide = train < validation / 2 and validation - train > 0.04 * constant
         iterative = any(belongs(part, *ITERATIVE, *BOOSTING) for _, part in parts(self.model))
         return Evidence(
             train,
             validation,
-            sorted(levers, key=lambda lever: (not lever.clear, -lever.gain)),
+            levers,
             wide_gap=self._closed.wide_gap if self._closed else wide,
             diverged=iterative and self.trials.loss.name != ERROR_RATE and train > 10 * constant,
             rows=len(self.trials.sample.y),
             exact=self._closed is not None,
             tuned=tuned,
+            resolution=self.yardstick.resolution,
         )
 
     def own_settings(self, levers: list[Lever]) -> tuple[tuple[str, object], ...]:
@@ -144,8 +149,9 @@ class Study:
         measured = OWN if trials.failure(rung) else rung
         constant = float(np.nanmean(trials.errors(measured)[0]))
         if trials.loss.classify:
-            return Yardstick(constant, 1 / len(trials.sample.y))
-        return Yardstick(constant, max(1e-14 * constant, 1e-300))
+            one_row = 1 / len(trials.sample.y)
+            return Yardstick(constant, one_row, resolution=2.5 * one_row)
+        return Yardstick(constant, max(1e-12 * constant, 1e-300))
 
     def _own_ladders(self, train: float, validation: float) -> list[Ladder]:
         if self._closed:
@@ -178,6 +184,9 @@ class Study:
     def _try_boosting(self, train: float, validation: float) -> list[Lever]:
         if belongs(self._last, *BOOSTING) or validation <= self.yardstick.floor:
             return []
+        if self.trials.sample.y.ndim > 1:
+            self.not_tried.append("A richer family: gradient boosting takes one column of y.")
+            return []
         if train < validation / 3:
             self.not_tried.append(
                 "A richer family: the model already fits its training rows far better than new "
@@ -191,7 +200,7 @@ class Study:
             share = levers[0].validation_error / validation
             gain = min(levers[0].gain, 1 - share)
             spread = levers[0].standard_error * (1 - gain) / (1 - levers[0].gain)
-            clear = levers[0].clear and gain > 0.15
+            clear = levers[0].clear and share < math.exp(-CLEAR)
             return [replace(levers[0], gain=gain, standard_error=spread, clear=clear)]
         return levers
 

@@ -46,7 +46,7 @@ def fails_tiny_subset(trials: Trials, ladders: Sequence[Ladder]) -> bool:
     if len(np.unique(y[distinct])) < 2:
         return len(distinct) == 1
     ranked = distinct[np.argsort(y[distinct], kind="stable")]
-    loosest = {}
+    loosest: dict[str, object] = {}
     for ladder in ladders:
         if ladder[0].change is Change.MORE_CAPACITY:
             loosest.update(_far_rung(ladder).parameters)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -90,9 +91,7 @@ class Trials:
         """Of a mean over splits. They share rows, so Nadeau and Bengio add n_test / n_train."""
         if len(values) < 2:
             return math.nan
-        held_out = np.mean([len(test) / len(train) for train, test in self.sample.splits[:50]])
-        if self.sample.folds > KEPT_FOLDS:  # nearly leave-one-out: the rows are the units
-            held_out = 0.0
+        held_out = fmean(len(test) / len(train) for train, test in self.sample.splits)
         return float(values.std(ddof=1) * math.sqrt(1 / len(values) + held_out))
 
     def log_ratio(

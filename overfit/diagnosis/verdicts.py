@@ -21,6 +21,7 @@ class Evidence:
     rows: int
     exact: bool  # from closed forms, which hold on few rows too
     tuned: bool  # a capacity setting was tried, here or by the model itself
+    resolution: float  # the least difference in error that means anything
 
 
 def judge(evidence: Evidence) -> tuple[Verdict, str]:
@@ -71,7 +72,8 @@ def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
 
 def _no_fault(evidence: Evidence) -> tuple[Verdict, str]:
     for lever in evidence.levers:
-        if lever.gain > 0.15 and lever.gain + lever.standard_error > 0.5:
+        seen = evidence.validation - lever.validation_error > evidence.resolution
+        if seen and lever.gain > 0.15 and lever.gain + lever.standard_error > 0.5:
             return Verdict.INCONCLUSIVE, (
                 f"One change may be much better or no better ({lever}). About "
                 f"{4 * evidence.rows:,} rows would halve that uncertainty and should settle it."

@@ -1,9 +1,10 @@
 """Models on simulated data whose true verdict is known from a large fresh sample.
 
 A case draws a problem, a size and a family, and fits the family's whole ladder of settings to the
-sample. On fresh rows, a setting within 10% of the best is good, and one 30% or more worse is underfit
-or overfit, by its side of the best. A good setting that default gradient boosting beats by 30% is
-underfit. Settings that fall between these bounds have no clear truth and are never drawn.
+sample. On fresh rows, a setting within 10% of the best is good, and one 30% or more worse is
+underfit or overfit, by its side of the best. Default gradient boosting is the richer family: a good
+setting must be within 10% of it too, and is underfit if it is 30% worse and its training error is
+above boosting's fresh error. Settings between these bounds have no clear truth and are never drawn.
 """
 
 import warnings
@@ -91,6 +92,19 @@ FAMILIES = {
     "network": (neural_network.MLPRegressor(**NETWORK), "alpha", powers(2, -3), CURVED),
 }
 
+# A family's other settings. A good model is within 10% of each of these changes too.
+OTHER_SETTINGS = {
+    "polynomial pipeline": {"ridge__alpha": [0.01, 1]},
+    "tree": {"min_samples_leaf": [5, 20]},
+    "tree, classes": {"min_samples_leaf": [5, 20]},
+    "forest": {"min_samples_leaf": [5, 20]},
+    "boosting": {"max_depth": [1, 2, 5]},
+    "svm": {"svr__gamma": [0.03, 0.1, 1, 3]},
+    "svm, classes": {"C": [1, 100]},
+    "kernel ridge": {"gamma": [0.2, 0.6, 6]},
+    "network": {"hidden_layer_sizes": [(6,), (96,)]},
+}
+
 
 @dataclass(frozen=True)
 class Case:
@@ -124,24 +138,32 @@ def _attempt(rng, family, wanted):
     problem, n = str(rng.choice(problems)), int(rng.choice(SIZES))
     x, y = _rows(rng, problem, 4 * n + FRESH_ROWS, classify)
 
+    def error(fitted, rows):
+        predicted = fitted.predict(x[rows])
+        return np.mean(predicted != y[rows] if classify else (predicted - y[rows]) ** 2)
+
     def true_error(model, rows=n):
-        predicted = clone(model).fit(x[:rows], y[:rows]).predict(x[-FRESH_ROWS:])
-        misses = predicted != y[-FRESH_ROWS:] if classify else (predicted - y[-FRESH_ROWS:]) ** 2
-        return misses.mean()
+        return error(model.fit(x[:rows], y[:rows]), slice(-FRESH_ROWS, None))
 
     values = [v for v in values if setting != "n_neighbors" or v <= 0.7 * n]
     models = [clone(model).set_params(**{setting: value}) for value in values]
     errors = np.array([true_error(model) for model in models])
     kind = "Classifier" if classify else "Regressor"
     boosted = true_error(getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0))
-    truths = [_truth(k, errors, boosted) for k in range(len(models))]
+    truths = [_truth(k, errors, error(m, slice(n)), boosted) for k, m in enumerate(models)]
     choices = [k for k, truth in enumerate(truths) if truth in wanted]
     if not choices:
         return None
     k = rng.choice(choices)
-    more = {factor: true_error(models[k], factor * n) for factor in (2, 4)}
+    for other, changes in OTHER_SETTINGS.get(family, {}).items() if truths[k] == "good" else ():
+        variants = (clone(models[k]).set_params(**{other: value}) for value in changes)
+        if any(errors[k] > 1.1 * true_error(variant) for variant in variants):
+            return None
+    more = {factor: true_error(clone(models[k]), factor * n) for factor in (2, 4)}
     name = f"{family}, {setting}={values[k]}, {problem}, {n} rows"
-    return Case(name, family, models[k], x[:n], y[:n], truths[k], errors[k] / errors.min(), more)
+    return Case(
+        name, family, clone(models[k]), x[:n], y[:n], truths[k], errors[k] / errors.min(), more
+    )
 
 
 def _rows(rng, problem, rows, classify):
@@ -152,10 +174,11 @@ def _rows(rng, problem, rows, classify):
     return x, (y > np.median(y)).astype(int) if classify else y
 
 
-def _truth(k, errors, boosted):
+def _truth(k, errors, train_error, boosted):
     excess = errors[k] / errors.min()
     if excess >= 1.3:
         return "underfit" if k < errors.argmin() else "overfit"
     if excess <= 1.1 and errors[k] <= 1.1 * boosted:
         return "good"
-    return "underfit" if excess <= 1.1 and errors[k] >= 1.3 * boosted else None
+    outclassed = errors[k] >= 1.3 * boosted and train_error > boosted
+    return "underfit" if excess <= 1.1 and outclassed else None

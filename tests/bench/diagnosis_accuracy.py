@@ -1,0 +1,93 @@
+"""How often `diagnose` is right, beside a rule that compares two scores with thresholds.
+
+    python -m tests.bench.diagnosis_accuracy [--first 1008] [--cases 144] [--jobs N]
+
+`best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or
+more are right, at most 1% get the opposite verdict, and 80% or more of forecasts hold the truth.
+"""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.base import is_classifier
+
+import overfit
+from overfit.cli.terminal import table
+
+from .diagnosis_cases import TRUTHS, draw_case
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    truth: str
+    verdict: str
+    by_gap: str
+    ranges: list  # (low, true error, high)
+    seconds: float
+
+
+def gap_rule(case, report):
+    """Overfit if the scores (R² or accuracy) differ by 0.1; underfit if training's is below 0.7."""
+    unit = 1 if is_classifier(case.model) else case.y.var()
+    if report.gap / unit > 0.1:
+        return "overfit"
+    return "underfit" if 1 - report.train_error / unit < 0.7 else "good"
+
+
+def try_case(number):
+    case = draw_case(number)
+    start = time.process_time()
+    report = overfit.diagnose(case.model, case.x, case.y)
+    seconds = time.process_time() - start
+    verdict = "good" if report.verdict == "best_available" else str(report.verdict)
+    ranges = [(p.low, case.with_more_rows[p.factor], p.high) for p in report.forecast.projections]
+    return Outcome(case.name, case.truth, verdict, gap_rule(case, report), ranges, seconds)
+
+
+def shares(truths, verdicts):
+    """Right, and opposite."""
+    pairs = [{truth, verdict} for truth, verdict in zip(truths, verdicts, strict=True)]
+    return np.mean([[len(pair) == 1, pair == {"underfit", "overfit"}] for pair in pairs], axis=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--first", type=int, default=1008, help="the first case's number and seed")
+    parser.add_argument("--cases", type=int, default=144)
+    parser.add_argument("--jobs", type=int)
+    args = parser.parse_args()
+    numbers = range(args.first, args.first + args.cases)
+    outcomes = []
+    for o in Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers)):
+        if o.verdict != o.truth:
+            print(
+                f"case {numbers[len(outcomes)]}: {o.name}: {o.truth}, not {o.verdict}", flush=True
+            )
+        outcomes.append(o)
+
+    truths = [o.truth for o in outcomes]
+    right, opposite = shares(truths, [o.verdict for o in outcomes])
+    rows = [
+        ("diagnose", right, opposite),
+        ("gap rule", *shares(truths, [o.by_gap for o in outcomes])),
+    ]
+    low, true, high = np.array([r for o in outcomes for r in o.ranges]).T
+    held = np.mean((low <= true) & (true <= high))
+    print(f"{len(outcomes)} cases:", ", ".join(f"{Counter(truths)[t]} {t}" for t in TRUTHS))
+    print(table(["", "right", "opposite"], [(n, f"{a:.1%}", f"{b:.1%}") for n, a, b in rows]))
+    print(
+        f"{held:.1%} of {len(true)} forecast ranges hold the truth; the median high/low is "
+        f"{1 / np.median(low / high):.2f}; {sum(not o.ranges for o in outcomes)} cases have none"
+    )
+    print(f"median CPU time of a diagnosis: {np.median([o.seconds for o in outcomes]):.2f} s")
+    return 0 if right >= 0.95 and opposite <= 0.01 and held >= 0.8 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
