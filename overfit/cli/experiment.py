@@ -113,8 +113,9 @@ def _condition(result: "Shading", c: "Condition") -> str:
         f"{name} degree: border {at.border_mse:.4g}, interior {at.interior_mse:.4g}"
         for name, at in (("best", c.at_best_degree), ("top", c.at_top_degree))
     ]
+    rows = zip(c.degrees, *columns, marks, strict=False)
     return (
-        f"\n{_where(c.sigma, c.n)}\n{table(header, zip(c.degrees, *columns, marks, strict=False))}\n"
+        f"\n{_where(c.sigma, c.n)}\n{table(header, rows)}\n"
         f"Ridge at degree {c.degrees[-1]}: test MSE {c.ridge.test_mse:.4g}, gap {c.ridge.gap:.4g}\n"
         f"Test MSE at the {'; at the '.join(regions)}"
     )

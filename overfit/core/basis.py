@@ -93,7 +93,8 @@ class Axis:
         column = values / len(values)
         node = values.item(np.abs(values - np.add.reduce(column)).argmin())
         column.fill(1.0)
-        nodes, scales, before = [], [], 0
+        nodes, before = [], 0
+        scales: list[float] = []
         for _ in range(degree):
             nodes.append(node)
             column *= values - node
@@ -160,7 +161,7 @@ class Basis:
         return out
 
     def evaluate(self, coefficients: Floats, x: Floats) -> Floats:
-        """The values of a polynomial, (m,), or of several, (count, m) for coefficients (p, count)."""
+        """Values (m,) for coefficients (p,), or (count, m) for coefficients (p, count)."""
         values = np.empty((*coefficients.shape[1:], x.shape[1]))
         for rows in blocks(x.shape[1], self.size):
             np.matmul(coefficients.T, self.columns(x[:, rows]), out=values[..., rows])

@@ -6,7 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from .basis import Basis, size
-from .factor import Factor, factorise
+from .factor import Factor
+from .factoring import factorise
 from .inputs import Data, Floats, Indices
 from .ridge import Penalty, Ridge
 

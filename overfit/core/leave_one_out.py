@@ -10,7 +10,8 @@ import numpy as np
 
 from .basis import Basis
 from .candidates import Candidates, Family
-from .factor import Factor, augmented_blocks
+from .factor import Factor
+from .factoring import augmented_blocks
 from .inputs import Data, Floats
 
 

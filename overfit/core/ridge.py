@@ -6,8 +6,8 @@ rest, let A = (RT)[1:, 1:] = UΣVᵀ: ridge shrinks each component of Uᵀz by �
 
 In raw units the rows and columns of A differ in size by many powers of ten. The usual SVD then
 returns noise for the small σ, where LAPACK's Jacobi SVD does not. With a far outlier even that
-fails, since every high power is the outlier's alone and forming A has already rounded the other rows
-away. The inverse of A, formed directly, has kept them. So we decompose whichever is smaller.
+fails, since every high power is the outlier's alone and forming A rounds the other rows away.
+The inverse of A, formed directly, keeps them. So we decompose whichever is smaller.
 """
 
 from dataclasses import dataclass

@@ -33,7 +33,7 @@ class Regions:
 
 @dataclass(frozen=True)
 class Condition:
-    """One noise level and sample size. Arrays run over the degrees, and are means over the seeds."""
+    """One noise level and sample size. Arrays run over the degrees, as means over the seeds."""
 
     sigma: float
     n: int
@@ -146,7 +146,7 @@ def _condition_numbers(pixels: Indices, degrees: list[int]) -> list[float]:
         np.vander(values, degrees[-1] + 1, increasing=True) for values in scene.POINTS[pixels].T
     )
     across, down = total_degree_powers(2, degrees[-1]).T
-    r = np.linalg.qr(u[:, across] * v[:, down], mode="r")
+    r = np.asarray(np.linalg.qr(u[:, across] * v[:, down], mode="r"))
     return [float(np.linalg.cond(r[: size(2, d), : size(2, d)])) for d in degrees]
 
 

@@ -63,7 +63,7 @@ def run(
         for batch in blocks(trials, len(both)):
             y = truth(both) + sigma * rng.standard_normal((batch.stop - batch.start, len(both)))
             errors = y[:, :n] @ hat.T - y
-            squares += np.vecdot(errors, errors, axis=0)
+            squares += np.einsum("ij,ij->j", errors, errors)
         train.append(float(squares[:n].mean()) / trials)
         test.append(float(squares[n:].mean()) / trials)
         fits.append(hat[n:] @ example)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..core.basis import MAX_COEFFICIENTS, Basis, check_size, size
 from ..core.candidates import Candidates
-from ..core.factor import Factor, factorise
+from ..core.factor import Factor
+from ..core.factoring import factorise
 from ..core.inputs import Data, non_negative, prepare, whole_number
 from ..core.model import Model
 from ..core.ridge import Penalty, Ridge

@@ -48,7 +48,7 @@ def resolve(cv: CrossValidation, data: Data, seed: int) -> Folds | None:
     if hasattr(cv, "split") or isinstance(cv, Iterable):
         kept = np.ones(data.n, dtype=bool) if data.kept is None else data.kept
         places = np.where(kept, np.cumsum(kept) - 1, -1)
-        pairs = cv.split(data.x.T[places], data.y[places]) if hasattr(cv, "split") else cv
+        pairs: Any = cv.split(data.x.T[places], data.y[places]) if hasattr(cv, "split") else cv
         return _given(pairs, places, data.n)
     k = whole_number(cv, "cv, the number of folds,", least=2)
     if k > data.n:

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from ..core.basis import Basis
 from ..core.candidates import Candidates
-from ..core.factor import EPSILON, Factor, augmented_blocks, cancels, gram, quick_basis
+from ..core.factor import EPSILON, Factor
+from ..core.factoring import augmented_blocks, cancels, gram, quick_basis
 from ..core.inputs import Data, Floats
 from ..core.leave_one_out import held_out_errors
 from .curve import Curve
@@ -75,7 +76,7 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
             continue
         coefficients, rss = candidates.solve(basis, factor)
         v = np.vstack([coefficients, np.full(len(rss), -1.0)])
-        held_out = np.vecdot(v, own @ v, axis=0)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v
+        held_out = np.vecdot(v.T, v.T @ own)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v
         if not cancels(rest, coefficients, rss) and not cancels(own, coefficients, held_out):
             errors[fold] = rss / rest[0, 0], held_out / own[0, 0]
     return errors

@@ -42,7 +42,7 @@ def expected_errors(
     alpha: float = 0.0,
     penalty: str = "monomial",
 ) -> ExpectedErrors:
-    """What fitting `truth(x)` plus noise gives on average, at `x` and at `x_new` (by default `x`)."""
+    """What fitting `truth(x)` plus noise gives on average, at `x` and `x_new` (by default `x`)."""
     noise = non_negative(noise_variance, "noise_variance")
     if not callable(truth):
         raise ValueError("truth must be a function of the inputs, such as numpy.sin")

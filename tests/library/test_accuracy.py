@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 
 import overfit
 from overfit.core.basis import Basis
-from overfit.core.factor import Factor, factorise, gram
+from overfit.core.factor import Factor
+from overfit.core.factoring import factorise, gram
 from overfit.core.inputs import prepare
 
 from ..reference import reference

@@ -1,0 +1,122 @@
+"""From rows to their factor, a block at a time, so that the design matrix is never held.
+
+The fast way is Cholesky of the Gram matrix BᵀB, which squares the condition number. It is kept only
+where that costs nothing that matters. Otherwise Householder QR gives the same factor.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg.lapack import dgeqrf, dgeqrt
+
+from .basis import Basis, blocks
+from .factor import EPSILON, GRAM_CONDITION, Factor
+from .inputs import Data, Floats, Mask
+
+_SMALL = 200  # rows
+
+
+def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
+    """Pick a basis and factor the data in it, by the quickest way that is accurate."""
+    basis = quick_basis(data.x, degree)
+    if data.n <= _SMALL:  # QR is then as quick as anything
+        return basis, _by_qr(basis, data)
+    quick = _by_gram_or_qr(basis, data)
+    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and _explained(quick):
+        return basis, quick
+    whole = Basis.of(data.x, degree)  # the sample may have missed outliers or rare values
+    careful = _by_gram_or_qr(whole, data) or _by_qr(whole, data)
+    if (
+        quick is not None
+        and quick.determined
+        and (quick.rank, careful.error) > (careful.rank, quick.error)
+    ):
+        return basis, quick
+    return whole, careful
+
+
+def quick_basis(x: Floats, degree: int) -> Basis:
+    """A basis picked from a sample of the rows.
+
+    One input does best with its extremes among the nodes. Several do best without, since rows
+    seldom reach the corners where two extremes meet.
+    """
+    inputs, n = x.shape
+    if n > _SMALL:
+        spread = np.arange(min(n, 4 * degree + (512 if inputs == 1 else 64)))
+        rows = (spread * 0.6180339887498949 % 1 * n).astype(np.intp)  # in step with no period
+        x = x.take(np.append(rows, [x.argmin(), x.argmax()]) if inputs == 1 else rows, 1)
+    return Basis.of(x, degree)
+
+
+def augmented_blocks(basis: Basis, data: Data, fits: int = 0) -> Iterator[tuple[slice, Floats]]:
+    """[B y]ᵀ a block of rows at a time, each row multiplied by the root of its weight."""
+    width = basis.size + 1
+    for rows in blocks(data.n, width + 4 * fits):
+        block = np.empty((width, rows.stop - rows.start))
+        basis.columns(data.x[:, rows], block[:-1])
+        block[-1] = data.target(rows)
+        if data.weights is not None:
+            block *= np.sqrt(data.weights[rows])
+        yield rows, block
+
+
+def gram(basis: Basis, data: Data) -> Floats:
+    """[B y]ᵀ[B y]."""
+    total = np.zeros((basis.size + 1, basis.size + 1))
+    with np.errstate(over="ignore", invalid="ignore"):  # `from_gram` turns such a matrix down
+        for _, block in augmented_blocks(basis, data):
+            total += block @ block.T
+    return total
+
+
+def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
+    """Whether a sum of squares read off a Gram matrix has fewer than about nine right digits."""
+    terms = gram.diagonal()[:-1] @ coefficients**2 + gram[-1, -1]
+    return not np.all(rss >= 1e-7 * terms)
+
+
+def _explained(factor: Factor) -> bool:
+    """Whether the only dependent columns are those that vanish on the data."""
+    return factor.determined or np.count_nonzero(factor.r.any(axis=0)) == factor.rank
+
+
+def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
+    moments = gram(basis, data)
+    factor = Factor.from_gram(moments)
+    if factor is not None and not cancels(moments, factor.solve(basis.size), factor.residual):
+        return factor
+    return _by_qr(basis, data) if math.isfinite(moments.trace()) else None
+
+
+def _by_qr(basis: Basis, data: Data) -> Factor:
+    """Householder QR of each block, stacked under the R of the blocks before it."""
+    width = basis.size + 1
+    triangle = np.empty((0, width))
+    for rows, block in augmented_blocks(basis, data):
+        stack = np.hstack([triangle.T, block]).T if rows.start else block.T
+        height = min(stack.shape)
+        if stack.size < 8192:
+            packed = dgeqrf(stack, overwrite_a=True)[0]
+        else:  # the recursive kind, which works through matrix products
+            packed = dgeqrt(min(height, max(4, min(32, width // 8))), stack, overwrite_a=True)[0]
+        triangle = packed[:height] * _upper(height, width)
+    return Factor.from_triangle(triangle, _tolerance(basis))
+
+
+@lru_cache(maxsize=16)
+def _upper(height: int, width: int) -> Mask:
+    return ~np.tri(height, width, -1, dtype=bool)
+
+
+def _tolerance(basis: Basis) -> float:
+    """How close to dependent a column can seem through rounding alone.
+
+    An input computed from another (Fahrenheit from Celsius) is off by a unit in its last place,
+    which is a larger share of its range the farther it lies from zero.
+    """
+    several = len(basis.axes) > 1 and basis.degree > 0
+    offsets = [abs(a.nodes[0] * a.scales[0]) for a in basis.axes if several]
+    return EPSILON * (64 + 4 * basis.size + 4 * min(max(offsets, default=0.0), 1e6))
