@@ -44,14 +44,14 @@ class Process:
             self.child.stdin.flush()
             return pickle.load(self.child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.child.wait(1)
             self.close()
             dump = self.stuck_at.read_text("ascii", "replace") if self.stuck_at.exists() else ""
             stack = re.findall(r'File "(.*)", line (\d+)', dump)
             raise Ended(self.child.returncode, stack) from error
 
     def close(self) -> None:
-        with contextlib.suppress(OSError), self.child:  # leaving the block closes the pipes
-            self.child.kill()
+        """The end of its input tells the worker to leave. One that does not is killed."""
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self.child.communicate(timeout=1)
+        self.child.kill()
         self.child.wait()

@@ -69,6 +69,7 @@ class Submission:
     def close(self) -> None:
         if self._process:
             self._process.close()
+            self._process = None
         self._scratch.cleanup()
 
     def _running(self) -> Process:

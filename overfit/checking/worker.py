@@ -8,6 +8,7 @@ import builtins
 import faulthandler
 import linecache
 import marshal
+import multiprocessing
 import os
 import pickle
 import sys
@@ -90,7 +91,11 @@ class Worker:
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(__file__=path, __getattr__=unwritten, __overfit_source__=True)
         vars(builtins)["display"] = print  # a notebook has it without an import
-        sys.path.append(str(Path(path).parent))
+        # The workers of joblib and multiprocessing find a function by importing its module.
+        copy = Path(".modules", f"{name}.py").absolute()
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_text("\n".join(texts.values()), "utf-8")
+        sys.path += [str(copy.parent), str(Path(path).parent)]
         for label, text in texts.items():
             linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)
 
@@ -153,6 +158,8 @@ def main() -> None:
     try:
         Worker().serve(requests, replies, Clock(sys.argv.pop()))
     finally:
+        for child in multiprocessing.active_children():
+            child.terminate()
         os._exit(1)  # without waiting for any thread that the learner started
 
 

@@ -107,6 +107,15 @@ def test_the_main_block_is_not_run_and_a_result_does_not_hide_its_function(load)
     assert works(submission)
 
 
+def test_a_function_may_use_other_processes(load):
+    text = """
+        from joblib import Parallel, delayed
+        def square(error): return error**2
+        def mse(y, p): return sum(Parallel(2)(delayed(square)(e) for e in y - p)) / len(y)
+    """
+    assert works(load(text, time_limit=60))
+
+
 def test_future_annotations_reach_every_statement(load):
     assert works(load("from __future__ import annotations\n" + MSE.replace("(y,", "(y: Nope,")))
 

@@ -1,0 +1,62 @@
+"""The assertions that laws use, and the search for a small counterexample."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from overfit.checking.contract import Broken, Settled
+
+from ..support import expect
+from ..support.marks import judges
+from ..support.subject import Subject
+
+
+def test_assertions_hold_up_to_their_bounds():
+    expect.close([1, 2], [1.5, 1.5], 0.5, "values")
+    expect.at_most([1, 2], 2, "values")
+    expect.at_least([1, 2], 1, "values")
+
+
+@pytest.mark.parametrize(
+    ("assertion", "arguments", "expected", "observed"),
+    [
+        (expect.close, ([1, 3, 9], 1, 0.5), "1 (within 0.5)", "9 (at index 2, the worst of 3)"),
+        (expect.close, (np.ones((2, 1)), np.ones(2), 1), "shape (2,)", "shape (2, 1)"),
+        (expect.close, (np.nan, 0, 1), "0 (within 1)", "nan"),
+        (expect.at_most, (1 + 1e-9, 1), "at most 1", "1.000000001"),
+        (expect.at_most, (np.nan, 1), "at most 1", "nan"),
+        (expect.at_least, (np.uint8(1), np.uint8(2)), "at least 2", "1"),
+    ],
+)
+def test_a_failure_shows_how_the_two_sides_differ(assertion, arguments, expected, observed):
+    with pytest.raises(Broken) as caught:
+        assertion(*arguments, "values")
+    assert (caught.value.failure.expected, caught.value.failure.observed) == (expected, observed)
+
+
+def judge_a_sum(patience):
+    sizes = []
+
+    @judges("mse")
+    @given(n=st.integers(1, 500))
+    def law(subject, n):
+        sizes.append(n)
+        expect.close(subject(np.ones(n), np.zeros(n)), 1, 0, "the MSE")
+
+    subject = Subject("mse", "mathematics", lambda y, p: np.sum((y - p) ** 2), patience)
+    with pytest.raises(Broken if patience is None else Settled):
+        law(subject=subject)
+    return subject.failure, sizes
+
+
+def test_the_example_shown_is_the_smallest():
+    failure, _ = judge_a_sum(patience=None)
+    assert failure.observed == "2"
+    assert failure.code.count("mse(") == 1
+    assert "y1 = np.array([1.0, 1.0])" in failure.code
+
+
+def test_a_failure_that_will_be_folded_is_not_shrunk():
+    _, sizes = judge_a_sum(patience=0)
+    assert sum(n > 1 for n in sizes) == 1
