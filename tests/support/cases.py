@@ -128,18 +128,19 @@ def _ladder(function, tier):
         )
         for step, name in enumerate(names)
     ]
-    if function == "fit_surface":
-        degrees = [4, 5, 6, 7] if tier == "mathematics" else [5]
+    if tier == "mathematics":
+        rungs = dict.fromkeys(range(4, 8 if function == "fit_surface" else 12), "standard")
+    elif function == "fit_surface":
+        rungs = {5: "pixels"}
     else:
-        degrees = [4, 5, 7, 8, 9, 10, 11] if tier == "mathematics" else [8, 14, 20]
-    wide = "standard" if tier == "mathematics" else "pixels"
+        rungs = {8: "years", 11: "timestamps", 14: "tiny", 20: "pixels"}
     by_degree = [
-        Recipe(degree, 2 * degree, "dense at the ends", (wide, wide), strength=-3, k=4)
-        for degree in degrees
+        Recipe(degree, 2 * degree, "dense at the ends", (name, name), strength=-3, k=4)
+        for degree, name in rungs.items()
     ]
     rows = 210 if function == "loo_mse" else 2100  # a fair loo_mse may refit for each row
-    large = [Recipe(2, rows, "scattered", (wide, wide), k=3)] if tier == "mathematics" else []
-    return by_units + by_degree + large
+    large = Recipe(2, rows, "scattered", ("standard", "standard"), k=3)
+    return by_units + by_degree + ([large] if tier == "mathematics" else [])
 
 
 @functools.cache

@@ -180,6 +180,8 @@ def with_scaled_solver(solve, x, y, degree):
 @wrong_fit(EXACT, "numerics", mapped_to_zero_and_one=lambda x: (x.min(), np.ptp(x)))
 @wrong_fit(EXACT, "numerics", scaled_by_the_variance=lambda x: (x.mean(), x.var()))
 @wrong_fit(EXACT, "numerics", scale_at_least_one=lambda x: (x.mean(), max(x.std(), 1)))
+@wrong_fit(EXACT, "numerics", scale_padded=lambda x: (x.mean(), x.std() + 1e-8))
+@wrong_fit(EXACT, "numerics", centre_floored=lambda x: ((x.min() + x.max()) // 2, np.ptp(x) / 2))
 @wrong_fit(EXACT, "numerics", ends_taken_for_the_range=lambda x: (x[0], x[-1] - x[0]))
 def with_map(choose, x, y, degree):
     centre, scale = choose(x)
