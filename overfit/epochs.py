@@ -121,10 +121,8 @@ def judge(
     best = validation.lowest
     best_epoch = best_step = train_loss = validation_loss = gap = final_gap = None
     if best is not None:
-        best_epoch, validation_loss = (
-            _label(validation.epochs[best]),
-            float(validation.values[best]),
-        )
+        best_epoch = _label(validation.epochs[best])
+        validation_loss = float(validation.values[best])
         if steps is not None and np.isfinite(steps[best]):
             best_step = _label(steps[best])
         if training.lowest is not None:
@@ -182,7 +180,7 @@ def _trend(losses: Losses, fewest: int) -> Trend | None:
 def _non_finite(training: Losses, validation: Losses, unit: str) -> Finding | None:
     cures = {
         "Training": (training, "Lower the learning rate, clip the gradients, and check the inputs"),
-        "Validation": (validation, "Lower the learning rate, and check the validation data"),
+        "Validation": (validation, "If training loss is sound, check the validation data"),
     }
     for kind, (losses, cure) in cures.items():
         finite = np.flatnonzero(np.isfinite(losses.values))
@@ -201,29 +199,42 @@ def _blow_up(training: Losses, validation: Losses) -> Finding | None:
     if len(values) < 2:
         return None
     train, held_out = measure(positions, values), _trend(validation, 2)
-    level = train.level
-    # A small loss jumps about by large factors, so a blow-up must also undo much of the progress.
-    start, lowest, last = level[1 if len(level) > 5 else 0], level.min(), values[-1]
-    undone = (np.median(values[-3:]) - lowest) / (start - lowest) if start > lowest else np.inf
-    least = max(BLOW_UP if undone > 1 / 3 else 2 * EXPLOSION, 2 * train.margin(train.width, 3))
-    lasting = train.rise() > least
-    leap = train.points[-1] - train.smooth.min()
-    sudden = last > start and leap > max(BLOW_UP, 2 * train.margin(1, train.width))
-    # A change of augmentation or an unlucky batch raises training loss alone.
-    harmless = (
-        held_out is not None
-        and held_out.positions[-1] >= positions[-1]
-        and held_out.points[-1] - held_out.smooth.min() < RISE
-        and leap < EXPLOSION
-    )
-    unsure = len(values) < FEWEST_POINTS and leap < EXPLOSION
-    if harmless or unsure or not (lasting or sudden):
+    if train.points[-1] - train.smooth[0] < EXPLOSION:
+        # A change of augmentation or an unlucky batch raises training loss alone.
+        spared = (
+            held_out is not None
+            and held_out.positions[-1] >= np.quantile(positions, 0.9)
+            and held_out.points[-1] - held_out.smooth.min() < RISE
+        )
+        if spared or len(values) < FEWEST_POINTS:
+            return None
+    if not (_climbed(train, values, held_out) or _leapt(train, values)):
         return None
     return (
         HistoryVerdict.OPTIMIZATION_FAILURE,
-        f"Training loss blew up, from {lowest:.4g} to {last:.4g}.",
+        f"Training loss blew up, from {train.level.min():.4g} to {values[-1]:.4g}.",
         "Lower the learning rate or warm it up, and clip the gradients.",
     )
+
+
+def _climbed(train: Trend, values: Floats, held_out: Trend | None) -> bool:
+    """Whether training loss went up and stayed up.
+
+    A small loss jumps about by large factors, so the climb must also undo a third of the progress
+    since the second point, or multiply both losses tenfold.
+    """
+    start, lowest = train.level[1 if len(values) > 5 else 0], train.level.min()
+    undone = np.median(values[-max(3, len(values) // 25) :]) - lowest > (start - lowest) / 3
+    rise = train.rise()
+    both = held_out is not None and min(rise, held_out.rise()) > EXPLOSION
+    return bool(undone or both) and rise > max(BLOW_UP, 2 * train.margin(train.width, 3))
+
+
+def _leapt(train: Trend, values: Floats) -> bool:
+    """Whether the last training loss leapt above the start and above every earlier spike."""
+    highest = values[len(values) // 4 : -3].max(initial=train.level[0])
+    leap = train.points[-1] - train.smooth.min()
+    return bool(values[-1] > highest and leap > max(BLOW_UP, 2 * train.margin(1, train.width)))
 
 
 def _too_short(validation: Losses) -> Finding | None:

@@ -36,6 +36,7 @@ def test_simulated_runs_get_the_verdict_they_were_built_for(verdict, twist):
         ([0.6, 0.5, 0.44, 0.41, 0.40, 0.42, 0.46], "overfit"),  # stopped early
         ([*np.geomspace(1, 0.4, 95), 0.41, 0.42, 0.44, 0.46, 0.48], "overfit"),
         ([0.52, 0.44, 0.41, 0.412], "plateau"),
+        ([0.5, 0.08, 0.07, 0.07, 0.04, 0.055], "plateau"),  # one lucky point
         ([0.9, 0.5, 0.41, 0.40, 0.40], "plateau"),
         ([1, 0.6, 0.5, 0.45, 0.44, 0.44, 0.435, 0.44, 0.437, 0.44, 0.9], "plateau"),  # one spike
         ([1, 0.8, 0.65, 0.56, 0.5, 0.49, 0.48, 0.5, 0.49, 0.485], "plateau"),  # no recent record
@@ -74,6 +75,12 @@ def test_a_rise_in_validation_loss_is_read_beside_training_loss(train, verdict):
 def test_training_loss_that_steps_up_alone_has_not_blown_up():
     train = [1, 0.8, 0.6, 0.5, 0.45, 0.85, 0.82, 0.8]
     assert overfit.history(train, FALLING).verdict == "improving"
+
+
+def test_hard_batches_at_the_end_of_a_memorised_run_are_no_blow_up():
+    train = np.maximum(0.3 * 0.8 ** np.arange(160), 1e-4)
+    train[50::20], train[-2:] = 0.4, 0.35
+    assert overfit.history(train, U_SHAPED).verdict == "overfit"
 
 
 def test_noise_alone_is_a_plateau():
