@@ -38,6 +38,8 @@ def history(
     if validation_losses is not None:
         lists = {"train_losses": log, "validation_losses": validation_losses}
         table: Log = records("the history", {n: _sequence(n, v) for n, v in lists.items()})
+    elif hasattr(log, "columns"):
+        raise ValueError("pass a data frame's two loss columns, or the path of its file")
     elif not isinstance(log, str | os.PathLike):
         table = records("the history", getattr(log, "history", log))
     elif is_json(Path(log)):

@@ -285,6 +285,7 @@ def test_losses_may_be_any_sequence(kind):
         ((TRAIN, VALIDATION[:7]), "7 values for 8 epochs"),
         ((TRAIN, ["low"] * 8), "entry 1 of 'validation_losses': 'low' is not a number"),
         ((TRAIN, 0.5), "must be a sequence"),
+        ((pd.DataFrame(KERAS),), "two loss columns"),
         (([], []), "no losses"),
         ((TRAIN,), "neither a list of entries nor"),
     ],
