@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.utils import get_tags
 
 from .cautions import cautions
 from .folds import quietly
@@ -51,7 +52,7 @@ def diagnose(
     max_rows: a longer table is subsampled to this many rows, and the report says so.
     progress: called with the number of fits done and the number planned so far.
     """
-    if not all(hasattr(estimator, name) for name in ("fit", "predict", "get_params")):
+    if not all(hasattr(estimator, name) for name in ("fit", "predict", "__sklearn_tags__")):
         raise ValueError(
             f"diagnose needs a scikit-learn regressor or classifier, not {estimator!r}"
         )
@@ -60,6 +61,8 @@ def diagnose(
     model = as_pipeline(estimator)
     classify = is_classifier(estimator)
     loss = choose_loss(scoring, classify)
+    if get_tags(estimator).input_tags.pairwise:
+        max_rows = len(y)  # a kernel's columns are rows too, and it is already in memory
     sample = draw_sample(X, y, groups, cv, classify, max_rows)
     trials = Trials(model, sample, loss, n_jobs, progress)
     with quietly():

@@ -16,6 +16,7 @@ Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
 
 FEWEST_ROWS = 10
+FEWEST_GROUPS_KEPT = 50
 # From so many rows on: (folds, repeats). On few rows, losing a fifth of them makes a sound model
 # look overfit. On many, the choice of folds adds little to the sample's own noise.
 PLANS = {0: (10, 2), 150: (5, 3), 3000: (5, 1)}
@@ -70,9 +71,7 @@ def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: 
     shuffled = cv is None or isinstance(cv, Integral)
     by_position = not (shuffled or isinstance(cv, str) or hasattr(cv, "get_n_splits"))
     if rows_given > max_rows and not by_position:
-        labels = _labels(y, groups, classify)
-        order = _fair_order(np.arange(rows_given), *labels, np.random.default_rng(0))
-        kept = np.sort(order[:max_rows])
+        kept = _subsample(rows_given, max_rows, *_labels(y, groups, classify))
         x, y, groups = _safe_indexing(x, kept), y[kept], None if groups is None else groups[kept]
     group_column, classes = _labels(y, groups, classify)
     columns = read_columns(x)
@@ -138,6 +137,13 @@ def _fair_order(
             members = classes.values[rows] == label
             key[members] = np.linspace(0, 1, members.sum(), endpoint=False)
     return rows[np.argsort(key, kind="stable")]
+
+
+def _subsample(rows: int, limit: int, groups: Column | None, classes: Column | None) -> Rows:
+    """Whole groups if enough of them fit within the limit, and otherwise some rows of each."""
+    if groups and len(groups.levels) * limit / rows < FEWEST_GROUPS_KEPT:
+        groups = None
+    return np.sort(_fair_order(np.arange(rows), groups, classes, np.random.default_rng(0))[:limit])
 
 
 def _by_content(columns: list[Column], y: NDArray[Any]) -> Rows:

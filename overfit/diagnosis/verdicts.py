@@ -59,9 +59,12 @@ def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
             f"No setting tried does clearly better, but a richer family does ({best})."
         )
     simpler = best.change in (Change.LESS_CAPACITY, Change.GENTLER_TRAINING)
-    if simpler and not (
-        _fits_closer(best, evidence) and evidence.train > 0.9 * evidence.validation
-    ):
+    if simpler and _fits_closer(best, evidence):
+        # A smoother kernel can fit the training rows better too. It then cures overfitting only
+        # if there is a gap, and more capacity is no cure as well.
+        loosening_helps = any(lever.change is Change.MORE_CAPACITY for lever in winners)
+        simpler = evidence.train < 0.9 * evidence.validation and not loosening_helps
+    if simpler:
         return Verdict.OVERFIT, (
             f"The model fits noise: holding it back does clearly better ({best})."
         )

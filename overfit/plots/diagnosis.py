@@ -29,13 +29,20 @@ def _draw_settings(axes: Any, report: Report) -> None:
     """The setting with the best lever; without any, the model beside its rivals."""
     own = dict(report.own_settings)
     setting = next((lever.setting for lever in report.levers if lever.setting in own), None)
-    mine = (own[setting] if setting else "as given", report.train_error, report.validation_error)
+    mine: tuple[Any, float, float] = (
+        own[setting] if setting else "as given",
+        report.train_error,
+        report.validation_error,
+    )
     points = [mine] + [
         (lever.value if setting else lever.label, lever.train_error, lever.validation_error)
         for lever in report.tried
         if setting in (None, lever.setting)
     ]
-    points.sort(key=lambda point: _order(point, points))
+    if all(value is None or isinstance(value, Real) for value, _, _ in points):
+        points.sort(key=lambda point: math.inf if point[0] is None else point[0])  # no limit
+    else:  # a value such as "scale" is placed by its training error
+        points.sort(key=lambda point: -point[1])
     values, train, validation = zip(*points, strict=True)
     places = np.arange(len(points))
     _draw_errors(axes, places, train, validation, report)
@@ -47,20 +54,13 @@ def _draw_settings(axes: Any, report: Report) -> None:
     axes.set(title="Validation curve", xlabel=plain(setting or "model"))
 
 
-def _order(point: tuple[Any, float, float], points: list[tuple[Any, float, float]]) -> float:
-    """By value, with None as no limit. Values such as "scale" are placed by training error."""
-    if all(value is None or isinstance(value, Real) for value, _, _ in points):
-        return math.inf if point[0] is None else float(point[0])
-    return -point[1]
-
-
 def _draw_learning(axes: Any, report: Report) -> None:
     forecast = report.forecast
-    _draw_errors(axes, forecast.sizes, forecast.train_error, forecast.validation_error, report)
     ahead = [projection.rows for projection in forecast.projections]
     if ahead:
         low, high = zip(*((p.low, p.high) for p in forecast.projections), strict=True)
         axes.vlines(ahead, low, high, color=VALIDATION, alpha=0.4, linewidth=8, label="forecast")
+    _draw_errors(axes, forecast.sizes, forecast.train_error, forecast.validation_error, report)
     if sizes := [*forecast.sizes, *ahead]:
         axes.set_xscale("log")
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])

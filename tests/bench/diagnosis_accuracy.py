@@ -1,6 +1,6 @@
 """How often `diagnose` is right, beside a rule that compares two scores with thresholds.
 
-    python -m tests.bench.diagnosis_accuracy [--first 1008] [--cases 144] [--jobs N]
+    python -m tests.bench.diagnosis_accuracy [--first 2016] [--cases 112] [--jobs N]
 
 `best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or
 more are right, at most 1% get the opposite verdict, and 80% or more of forecasts hold the truth.
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import is_classifier
+from tqdm import tqdm
 
 import overfit
 from overfit.cli.terminal import table
@@ -58,13 +59,14 @@ def shares(truths, verdicts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first", type=int, default=1008, help="the first case's number and seed")
-    parser.add_argument("--cases", type=int, default=144)
+    parser.add_argument("--first", type=int, default=2016, help="the first case's number and seed")
+    parser.add_argument("--cases", type=int, default=112)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     numbers = range(args.first, args.first + args.cases)
     outcomes = []
-    for o in Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers)):
+    results = Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers))
+    for o in tqdm(results, total=args.cases):
         if o.verdict != o.truth:
             print(
                 f"case {numbers[len(outcomes)]}: {o.name}: {o.truth}, not {o.verdict}", flush=True

@@ -65,7 +65,7 @@ def test_another_way_of_saving_gives_the_same_report(run, table):
     assert json.loads(run(options)[1]) == clean
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:.*rank")
 @pytest.mark.parametrize("name", MODEL_NAMES.split())
 def test_every_named_model_learns_from_numbers_with_gaps_and_text(name):
     assert MODEL_NAMES.split() == list(MODELS)

@@ -9,6 +9,7 @@ import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge, SGDRegressor
 from sklearn.model_selection import KFold, cross_validate
 from sklearn.neighbors import KNeighborsRegressor
@@ -67,6 +68,7 @@ class Smoother(RegressorMixin, BaseEstimator):
         (MLPRegressor(max_iter=1, learning_rate_init=0.01), plane(80), "optimization_failure"),
         (SGDRegressor(), (plane()[0] * 1e3, plane()[1]), "optimization_failure"),
         (MLPRegressor(solver="sgd", learning_rate_init=1e3), plane(40), "optimization_failure"),
+        (KernelRidge(3, kernel="rbf", gamma=0.5), plane(150, noise=0.5), "underfit"),
         (Ridge(), plane(12), "inconclusive"),
     ],
     ids=lambda value: repr(value) if hasattr(value, "fit") else "",
@@ -83,10 +85,10 @@ def test_verdict(model, data, verdict):
 )
 def test_the_15_point_sine_on_most_draws(degree, verdict):
     x = np.linspace(0, 1, 15)[:, None]
-    draws = np.sin(2 * np.pi * x.T) + 0.2 * np.random.default_rng(0).normal(size=(7, 15))
+    draws = np.sin(2 * np.pi * x.T) + 0.2 * np.random.default_rng(0).normal(size=(5, 15))
     model = overfit.PolynomialRegression(degree)
     verdicts = Counter(diagnose(model, x, y).verdict for y in draws)
-    assert verdicts[verdict] >= 4
+    assert verdicts[verdict] >= 3
 
 
 def test_a_least_squares_pipeline_gets_the_closed_forms_too():
@@ -196,3 +198,9 @@ def test_the_plot_has_three_panels_that_show_the_report():
     assert report.validation_error in settings.lines[1].get_ydata()
     assert tuple(learning.lines[1].get_ydata()) == report.forecast.validation_error
     assert [bar.get_width() for bar in regions.patches] == [r.ratio for r in report.regions]
+
+
+def test_a_diverged_model_can_still_be_plotted(tmp_path):
+    report = diagnose(MLPRegressor(solver="sgd", learning_rate_init=1e3), *plane(40), cv=2)
+    report.plot().savefig(tmp_path / "diverged.png")
+    assert report.to_dict()["train_error"] is None

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import make_scorer, mean_absolute_error
@@ -40,6 +41,7 @@ def test_sorted_rows_give_the_report_that_shuffled_rows_do(classify):
     assert str(diagnose(model, x[order], y[order])) == str(diagnose(model, x, y))
 
 
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_groups_stay_together():
     x, y, groups = copied_rows()
     leaky = diagnose(KNeighborsRegressor(1), x, y)
@@ -82,7 +84,9 @@ def test_a_list_of_documents():
 
 def test_a_precomputed_kernel():
     x, y = plane(80)
-    assert diagnose(SVR(kernel="precomputed", C=1e-4), x @ x.T, y).verdict == "underfit"
+    assert (
+        diagnose(SVR(kernel="precomputed", C=1e-4), x @ x.T, y, max_rows=40).verdict == "underfit"
+    )
 
 
 def test_a_search_is_left_to_tune_itself():
@@ -142,6 +146,17 @@ def test_a_long_table_is_subsampled_and_says_so():
     report = diagnose(Ridge(), *plane(1000), max_rows=100)
     assert (report.rows, report.rows_given) == (100, 1000)
     assert warned(report, "100 of the 1,000 rows")
+
+
+def test_subsampling_keeps_every_one_of_a_few_large_groups():
+    report = diagnose(Ridge(), *plane(1000), groups=np.arange(1000) // 200, max_rows=100)
+    assert sum(region.by == "group" for region in report.regions) == 5
+
+
+def test_a_row_or_two_do_not_decide_an_error_rate():
+    report = diagnose(LogisticRegression(max_iter=500), *load_iris(return_X_y=True))
+    assert report.levers[0].gain > 0.2
+    assert report.verdict == "good"
 
 
 def test_names_from_the_data_stay_text():
