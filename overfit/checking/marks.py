@@ -81,17 +81,24 @@ def write_gradescope(path: Path, run: Run, points: Mapping[str, float]) -> None:
 def row(name: str, run: Run, points: Mapping[str, float]) -> dict[str, str | float]:
     """A learner's line in the spreadsheet."""
     earned = marks(run, points)
-    failed = [result for result in run.results if result.status is Status.FAILED]
-    first = min(failed, key=lambda result: TIERS.index(result.tier), default=None)
     return {
         "file": name,
         "total": sum(mark.score for mark in earned),
         "out of": sum(mark.max_score for mark in earned),
         **{tier: sum(mark.score for mark in earned if mark.tier == tier) for tier in TIERS},
         **{f"{mark.function} ({mark.tier})": mark.score for mark in earned},
-        "comment": run.problem or (f"{first.case}: {first.claim}" if first else ""),
+        "comment": _comment(run),
         "seed": run.seed,
     }
+
+
+def _comment(run: Run) -> str:
+    """The first reason why points are missing."""
+    failed = [result for result in run.results if result.failure]
+    if first := min(failed, key=lambda result: TIERS.index(result.tier), default=None):
+        return run.problem or f"{first.case}: {first.claim}"
+    missing = dict.fromkeys(r.function for r in run.results if r.status is Status.NOT_ATTEMPTED)
+    return run.problem or (f"not attempted: {', '.join(missing)}" if missing else "")
 
 
 def write_marks(path: Path, rows: Sequence[Mapping[str, str | float]]) -> None:

@@ -85,7 +85,7 @@ def _check_class(
     if args.marks:
         marks.write_marks(args.marks, rows)
     width = max(len("file"), *(len(str(row["file"])) for row in rows))
-    print(f"{'file':{width}}  mathematics  numerics  out of  first failure")
+    print(f"{'file':{width}}  mathematics  numerics  out of  comment")
     for row in rows:
         scores = "{:11g}  {:8g}  {:6g}".format(*(row[key] for key in (*TIERS, "out of")))
         comment = str(row["comment"]).partition("\n")[0]

@@ -143,6 +143,7 @@ def test_a_class_gets_a_row_for_every_file():
         "=1+1.py": RIGHT,
         "crash.py": "import os\ndef mse(y, p): os._exit(0)",
         "empty.ipynb": "",
+        "idle.py": "def mse(y, p): raise NotImplementedError",
         "zoë/work.py": WRONG,
         ".ipynb_checkpoints/old.py": RIGHT,
     }
@@ -156,6 +157,7 @@ def test_a_class_gets_a_row_for_every_file():
         ("'=1+1.py", 2, False),
         ("crash.py", 0, True),
         ("empty.ipynb", 0, True),
+        ("idle.py", 0, True),
         ("zoë/work.py", 0, True),
     ]
     assert len({(row["seed"], row["out of"]) for row in rows}) == 1
