@@ -10,7 +10,6 @@ degree is therefore a prefix of the basis of a higher one.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations_with_replacement, pairwise
@@ -38,10 +37,10 @@ def check_size(inputs: int, degree: int) -> None:
         )
 
 
-def blocks(rows: int, width: int) -> Iterator[slice]:
+def blocks(end: int, width: int, start: int = 0) -> list[slice]:
     """Runs of rows, short enough for `width` numbers a row to stay in the processor's cache."""
     step = max(512, min(8192, 2**18 // width))
-    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+    return [slice(first, min(first + step, end)) for first in range(start, end, step)]
 
 
 @lru_cache(maxsize=32)
@@ -90,20 +89,19 @@ class Axis:
             runs = np.array_split(values, len(values) // _LEJA_ROWS + 1)
             values = np.concatenate([cls.of(run, degree + 1).nodes for run in runs])
         # Starting in the middle makes N₁ nearly orthogonal to the constant.
-        column = values / len(values)
-        node = values.item(np.abs(values - np.add.reduce(column)).argmin())
-        column.fill(1.0)
+        column = np.ones(len(values))
+        node = values[np.abs(values - (column / len(values)) @ values).argmin(), ...]
         nodes, before = [], 0
         scales: list[float] = []
         for _ in range(degree):
-            nodes.append(node)
+            nodes.append(node.item())
             column *= values - node
             peak = idamax(column)
             if not (height := column.item(peak)):
                 # Every distinct value is a node, so this column and the rest vanish on the data.
                 scales.append(scales[0] if scales else 2.0 ** -max(math.frexp(node)[1], 0))
                 continue
-            node, exponent = values.item(peak), max(math.frexp(height)[1], -960)
+            node, exponent = values[peak, ...], max(math.frexp(height)[1], -960)
             scales.append(2.0 ** (before - exponent))
             before = exponent
             if abs(exponent) > 20:  # only now is the scaling worth a pass: it averts overflow

@@ -5,8 +5,10 @@ where that costs nothing that matters. Otherwise Householder QR gives the same f
 """
 
 import math
+from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrf, dgeqrt
@@ -51,11 +53,18 @@ def quick_basis(x: Floats, degree: int) -> Basis:
     return Basis.of(x, degree)
 
 
-def augmented_blocks(basis: Basis, data: Data, fits: int = 0) -> Iterator[tuple[slice, Floats]]:
-    """[B y]ᵀ a block of rows at a time, each row multiplied by the root of its weight."""
+def augmented_blocks(
+    basis: Basis, data: Data, runs: list[slice] | None = None
+) -> Iterator[tuple[slice, Floats]]:
+    """[B y]ᵀ a run of rows at a time, each row multiplied by the root of its weight.
+
+    Every block reuses the same memory, since fresh pages cost more than filling them does.
+    """
     width = basis.size + 1
-    for rows in blocks(data.n, width + 4 * fits):
-        block = np.empty((width, rows.stop - rows.start))
+    runs = runs or blocks(data.n, width)
+    memory = np.empty(width * max([rows.stop - rows.start for rows in runs]))
+    for rows in runs:
+        block = memory[: width * (rows.stop - rows.start)].reshape(width, -1)
         basis.columns(data.x[:, rows], block[:-1])
         block[-1] = data.target(rows)
         if data.weights is not None:
@@ -63,13 +72,15 @@ def augmented_blocks(basis: Basis, data: Data, fits: int = 0) -> Iterator[tuple[
         yield rows, block
 
 
-def gram(basis: Basis, data: Data) -> Floats:
-    """[B y]ᵀ[B y]."""
-    total = np.zeros((basis.size + 1, basis.size + 1))
+def grams(basis: Basis, data: Data, ends: list[int]) -> Floats:
+    """[B y]ᵀ[B y] of each stretch of rows. A stretch ends where the next begins."""
+    width = basis.size + 1
+    runs = [rows for start, end in pairwise([0, *ends]) for rows in blocks(end, width, start)]
+    totals = np.zeros((len(ends), width, width))
     with np.errstate(over="ignore", invalid="ignore"):  # `from_gram` turns such a matrix down
-        for _, block in augmented_blocks(basis, data):
-            total += block @ block.T
-    return total
+        for rows, block in augmented_blocks(basis, data, runs):
+            totals[bisect(ends, rows.start)] += block @ block.T
+    return totals
 
 
 def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
@@ -84,7 +95,7 @@ def _explained(factor: Factor) -> bool:
 
 
 def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
-    moments = gram(basis, data)
+    moments = grams(basis, data, [data.n])[0]
     factor = Factor.from_gram(moments)
     if factor is not None and not cancels(moments, factor.solve(basis.size), factor.residual):
         return factor

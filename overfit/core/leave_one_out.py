@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .basis import Basis
+from .basis import Basis, blocks
 from .candidates import Candidates, Family
 from .factor import Factor
 from .factoring import augmented_blocks
@@ -21,11 +21,12 @@ def held_out_errors(
     """Each row's error when left out, times the root of its weight: blocks of (candidates, rows).
 
     An error is infinite where the other rows do not determine the prediction. So is then the
-    candidate's mean, and its later rows are not refitted.
+    candidate's mean, and its later rows are not refitted. Each block overwrites the last.
     """
-    shortcuts = [_Shortcut(family, data.n, min(1e7 * factor.error, 1e-3)) for family in families]
     hopeless = np.zeros(len(candidates.degrees), dtype=bool)
-    for rows, block in augmented_blocks(basis, data, len(hopeless)):
+    runs, doubtful = blocks(data.n, basis.size + len(hopeless)), min(1e7 * factor.error, 1e-3)
+    shortcuts = [_Shortcut(family, data.n, runs[0].stop, doubtful) for family in families]
+    for rows, block in augmented_blocks(basis, data, runs):
         parts, doubts = zip(*[shortcut.errors(block) for shortcut in shortcuts], strict=True)
         errors = parts[0] if len(parts) == 1 else np.vstack(parts)
         if any(doubts):
@@ -42,11 +43,12 @@ def held_out_errors(
 class _Shortcut:
     """e / (1 − h). Each is what a fit loses of the components Q, plus a part outside Q."""
 
-    def __init__(self, family: Family, n: int, doubtful: float) -> None:
+    def __init__(self, family: Family, n: int, longest: int, doubtful: float) -> None:
         self.family, self.square = family, len(family.projections) == n  # nothing is outside Q
         self.doubtful = doubtful * 1e-9 if self.square else doubtful
         self.to_slack = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
         self.to_residual = self.to_slack * np.append(family.projections, 1.0)
+        self.memory = np.empty((2, len(self.to_slack) * longest))
 
     def errors(self, block: Floats) -> tuple[Floats, bool]:
         """The errors, NaN where rounding leaves one in doubt; and whether there may be such."""
@@ -56,11 +58,13 @@ class _Shortcut:
         np.matmul(self.family.directions.T, block[:p], out=q)
         if not self.square:
             np.subtract(block[-1], self.family.projections @ q, out=outside)
-        errors = self.to_residual @ parts
+        shape = len(self.to_slack), block.shape[1]
+        errors, slack = (each[: shape[0] * shape[1]].reshape(shape) for each in self.memory)
+        np.matmul(self.to_residual, parts, out=errors)
         q *= q
         if not self.square:
             np.subtract(1, q.sum(axis=0), out=outside)
-        slack = self.to_slack @ parts
+        np.matmul(self.to_slack, parts, out=slack)
         if doubt := bool(outside.min() < self.doubtful):
             slack[slack < self.doubtful] = np.nan
         errors /= slack

@@ -43,6 +43,8 @@ def _horner_steps(inputs: int, degree: int) -> list[tuple[int, int, Indices, Ind
 def from_monomials(basis: Basis) -> Floats:
     """T, (p, p), each of whose columns is a monomial written in the basis."""
     powers = basis.powers
+    if len(basis.axes) == 1:
+        return _powers_in(basis.axes[0])
     foreign = (powers > 0).astype(np.float64) @ (powers == 0).T.astype(np.float64)
     t: Floats = (foreign == 0).astype(np.float64)  # no column with an input that the monomial lacks
     for axis, own in zip(basis.axes, powers.T, strict=True):

@@ -1,12 +1,14 @@
 """The held-out error of a list of candidates, by leave-one-out or by folds."""
 
+from itertools import accumulate
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.basis import Basis
 from ..core.candidates import Candidates
 from ..core.factor import EPSILON, Factor
-from ..core.factoring import augmented_blocks, cancels, gram, quick_basis
+from ..core.factoring import augmented_blocks, cancels, grams, quick_basis
 from ..core.inputs import Data, Floats
 from ..core.leave_one_out import held_out_errors
 from .curve import Curve
@@ -61,17 +63,15 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
     basis = quick_basis(data.x, max(candidates.degrees))
     if folds.trains is not None or len(errors) * basis.size**2 > _GRAM_NUMBERS:
         return errors
-    grams = np.array([gram(basis, data.take(test)) for test in folds.tests])
-    if not np.isfinite(grams).all():
+    ends = list(accumulate(map(len, folds.tests)))
+    each = grams(basis, data.take(np.concatenate(folds.tests)), ends)
+    if not np.isfinite(each).all():
         return errors
     # Sums from both ends, since subtracting a fold that holds an outlier would cancel.
-    others = np.zeros_like(grams)
-    for fold in range(1, len(grams)):
-        others[fold] = others[fold - 1] + grams[fold - 1]
-    later = np.zeros_like(grams[0])
-    for fold in reversed(range(len(grams))):
-        own, rest = grams[fold], others[fold] + later
-        later += own
+    earlier, later = [*accumulate(each, initial=0.0)], 0.0
+    for fold in reversed(range(len(each))):
+        own, rest = each[fold], earlier[fold] + later
+        later = later + own
         if (factor := Factor.from_gram(rest)) is None:
             continue
         coefficients, rss = candidates.solve(basis, factor)

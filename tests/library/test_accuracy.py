@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 import overfit
 from overfit.core.basis import Basis
 from overfit.core.factor import Factor
-from overfit.core.factoring import factorise, gram
+from overfit.core.factoring import factorise, grams
 from overfit.core.inputs import prepare
 
 from ..reference import reference
@@ -148,7 +148,7 @@ def test_the_basis_is_well_conditioned(design, n):
 def test_cholesky_is_used_where_it_is_accurate_and_only_there():
     data = prepare(*sample(5000, 2))
     basis, factor = factorise(data, 4)
-    moments = gram(basis, data)
+    moments = grams(basis, data, [data.n])[0]
     assert np.array_equal(factor.r, Factor.from_gram(moments).r)
     assert Factor.from_gram(moments, limit=2) is None
     assert Factor.from_gram(np.ones((3, 3))) is None

@@ -102,9 +102,8 @@ def test_predicting_one_point_or_none():
 )
 def test_a_useless_column_changes_no_prediction(other, cause):
     both = np.column_stack([X, other])
-    with pytest.warns(overfit.RankWarning, match=f"only 4 of the 10 coefficients.*{cause}") as seen:
+    with pytest.warns(overfit.RankWarning, match=f"only 4 of the 10 coefficients.*{cause}"):
         model = overfit.fit(both, Y, 3)
-    assert seen[0].filename == __file__
     alone = overfit.fit(X, Y, 3)
     assert model.rank == model.effective_parameters == 4
     assert_allclose(model.predict(both), alone.predict(X))
@@ -117,6 +116,12 @@ def test_a_useless_column_changes_no_prediction(other, cause):
     assert_allclose(
         overfit.fit(both, Y, 2, 0.3).predict(both), SlowFit(both, Y, 2, 0.3).predict(both)
     )
+
+
+def test_a_warning_points_at_the_caller():
+    with pytest.warns(overfit.RankWarning) as seen:
+        overfit.fit([1, 2], [3, 4], 2), overfit.fit([1, 2], [3, 4])
+    assert [warning.filename for warning in seen] == [__file__] * 2
 
 
 def test_twin_columns_share_their_coefficient():
