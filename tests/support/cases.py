@@ -11,6 +11,8 @@ from dataclasses import replace
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from overfit.checking.contract import Broken
+
 from .ingredients import DESIGNS, FIELDS, HEIGHTS, UNITS
 from .problems import Recipe, build
 
@@ -70,7 +72,14 @@ def for_all(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
             for recipe in anchors(subject.name, subject.tier, thorough):
                 degree = min(recipe.degree, max_degree)
                 spare = recipe.spare if thorough else min(recipe.spare, max_spare)
-                attempt(subject, replace(recipe, degree=degree, spare=spare))
+                anchor = replace(recipe, degree=degree, spare=spare)
+                try:
+                    attempt(subject, anchor)
+                except Broken:
+                    # Hypothesis shrinks only what it drew. A smaller failure replaces this one.
+                    for smaller in _smaller(anchor) if subject.patience else ():
+                        attempt(subject, smaller)
+                    raise
 
         @functools.wraps(law)
         def run(subject, rng):
@@ -159,6 +168,12 @@ def recipes(function, tier, max_degree, max_spare):
         k=st.integers(2, 12) if function == "held_out_predictions" else st.just(2),
         seed=st.integers(0, 2**16),
     )
+
+
+def _smaller(recipe):
+    """The recipe at lower degrees and with fewer rows, smallest first."""
+    spares = sorted({min(spare, recipe.spare) for spare in (1, 3, 10)})
+    return (replace(recipe, degree=d, spare=s) for d in range(recipe.degree + 1) for s in spares)
 
 
 def _count_inputs(function):
