@@ -24,6 +24,7 @@ from .source import Cell, compiled, defines
 PER_LAW = 12  # for all the calls of one law
 PER_IMPORT = 6  # matplotlib's first import builds a list of fonts
 TOP_LEVEL = 6  # for the statements that are not definitions
+MAX_STRETCH = 12  # for a numerics call to a function that is slow but has always answered
 MAX_ABANDONED = 3  # after so many hangs or crashes, as after TOP_LEVEL, only definitions are run
 
 
@@ -49,7 +50,8 @@ class Submission:
         self._process: Process | None = None
         self._handles = itertools.count()
         self._dropped: list[int] = []
-        self._deadline = 0.0
+        self._slowest: dict[str, float] = {}
+        self._law_started = 0.0
 
     def load(self) -> None:
         """Run the file for the first time. It is a ValueError if nothing in it can be judged."""
@@ -63,7 +65,7 @@ class Submission:
         """The function, for the use of one law. One that has hung or crashed is not tried again."""
         if name not in self.names:
             return None
-        self._deadline = 0.0
+        self._law_started = 0.0
         return partial(self._call, name, tier, name)
 
     def close(self) -> None:
@@ -121,19 +123,22 @@ class Submission:
                 raise Settled(self._stopped[key])
         process, handle = self._running(), next(self._handles)
         called = name if target == name else PREDICTOR
-        self._deadline = self._deadline or time.monotonic() + self.law_limit
-        if time.monotonic() > self._deadline:
-            observed = f"the calls of one law took more than {self.law_limit:g} s"
+        stretch = self._stretch(name, tier)
+        seconds, law_seconds = self.time_limit * stretch, self.law_limit * stretch
+        started = time.monotonic()
+        self._law_started = self._law_started or started
+        if started - self._law_started > law_seconds:
+            observed = f"the calls of one law took more than {law_seconds:.3g} s"
             hint = "A law makes up to thousands of small calls. Speed up, or raise --time-limit."
-            raise self._stop(
-                name, tier, Failure(f"the speed of {name}", "a result", observed, hint=hint)
-            )
+            failure = Failure(f"the speed of {name}", "a result", observed, hint=hint)
+            raise self._stop(name, tier, failure)
         dropped = [self._dropped.pop() for _ in range(len(self._dropped))]
         try:
-            kind, reply = process.ask(self.time_limit, "call", target, arguments, handle, dropped)
+            kind, reply = process.ask(seconds, "call", target, arguments, handle, dropped)
         except Ended as ended:
             self._process = None
-            raise self._stop(name, tier, self._ending(called, ended)) from None
+            raise self._stop(name, tier, self._ending(called, ended, seconds)) from None
+        self._slowest[name] = max(self._slowest.get(name, 0), time.monotonic() - started)
         if kind == "broken":
             raise Broken(reply)
         if kind == "not attempted":
@@ -149,17 +154,23 @@ class Submission:
             bits.seed_seq.spawn(spawned - bits.seed_seq.n_children_spawned)
         return result
 
+    def _stretch(self, name: str, tier: str) -> float:
+        """Exact fractions get slower and slower with the degree. A hang gives no such warning."""
+        if tier != "numerics":
+            return 1
+        return min(max(1, 30 * self._slowest.get(name, 0) / self.time_limit), MAX_STRETCH)
+
     def _stop(self, name: str, tier: str, failure: Failure) -> Settled:
         self._stopped[name, tier] = failure
         return Settled(failure)
 
-    def _ending(self, called: str, ended: Ended) -> Failure:
+    def _ending(self, called: str, ended: Ended, seconds: float) -> Failure:
         if not ended.stack:
             hint = "Look for os._exit, for compiled code that crashes, or for memory running out."
             return Failure(f"calling {called}", "a result", _crash(ended), hint=hint)
         labels = {cell.label for _, cells in self.modules.values() for cell in cells}
         places = [f"\nat {file}, line {line}" for file, line in ended.stack if file in labels]
-        observed = f"still running after {self.time_limit:g} s{''.join(places[:1])}"
+        observed = f"still running after {seconds:.3g} s{''.join(places[:1])}"
         hint = "Look for a loop that never ends. If the code is only slow, raise --time-limit."
         return Failure(f"calling {called}", "a result", observed, hint=hint)
 

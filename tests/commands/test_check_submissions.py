@@ -191,6 +191,12 @@ def test_a_hang_in_numerics_leaves_the_mathematics(load):
     assert works(submission)
 
 
+def test_a_function_that_slows_down_by_steps_gets_more_time_in_numerics(load):
+    submission = load("import time\ndef mse(y, p): time.sleep(y[0]); return 1", time_limit=0.5)
+    judged = subject(submission, "mse", "numerics")
+    assert [judged(np.array([seconds]), X) for seconds in (0.1, 1.0)] == [1, 1]
+
+
 def test_waiting_for_the_next_call_is_no_hang(load):
     submission = load("def fit(x, y, degree): return lambda new: new", time_limit=0.5)
     predict = subject(submission, "fit")(X, X, 1)
