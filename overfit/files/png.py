@@ -65,7 +65,7 @@ def write(path: Path, pages: list[Page]) -> None:
         frames = np.stack([each.pixels for each in pages])
         encoded = imagecodecs.apng_encode(frames, delay=round(page.native["png"]["delay"] or 0))
     else:
-        encoded = imagecodecs.png_encode(np.ascontiguousarray(page.pixels))
+        encoded = imagecodecs.png_encode(page.pixels.copy())  # it insists on plain strides
     with path.open("wb") as file:
         file.write(encoded[:_HEADER_BYTES])
         for name, content in _metadata_chunks(page):

@@ -58,12 +58,8 @@ def read(path: Path) -> list[Page]:
             warnings.warn(f"{path}: its reduced-resolution copies are left out", stacklevel=2)
         if not packed:
             return [_page(page, page.asarray()) for page in stored]
-        first, *rest = (
-            _page(stored[0], plane)
-            for plane in file.series[0].asarray().reshape(-1, *stored[0].shape)
-        )
-        untagged = {"tiff": {**first.native["tiff"], "extratags": []}}
-        return [first, *(replace(page, native=untagged) for page in rest)]
+        planes = file.series[0].asarray().reshape(-1, *stored[0].shape)
+        return _unpacked([_page(stored[0], plane) for plane in planes])
 
 
 def cannot_hold(pages: list[Page]) -> None:
@@ -82,6 +78,19 @@ def write(path: Path, pages: list[Page]) -> None:
             elif options["planarconfig"] == tifffile.PLANARCONFIG.SEPARATE:
                 pixels = np.moveaxis(pixels, 2, 0)
             file.write(pixels, metadata=None, software=False, **options)
+
+
+def _unpacked(pages: list[Page]) -> list[Page]:
+    """Pages that shared one description: the first keeps it, less its word that they do."""
+    native = pages[0].native["tiff"]
+    tags = [
+        (code, kind, count, value.replace(b', "truncated": true', b""), once)
+        for code, kind, count, value, once in native["extratags"]
+    ]
+    return [
+        replace(page, native={"tiff": {**native, "extratags": [] if index else tags}})
+        for index, page in enumerate(pages)
+    ]
 
 
 @contextmanager

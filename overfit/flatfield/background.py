@@ -32,6 +32,8 @@ def find_background(
     doubt = DOUBT * variance.astype(np.float32)
     signs = np.zeros(kept.shape, np.int8)
     for radius, threshold in THRESHOLDS.items():
+        if not kept.any():
+            break
         mass = window_sums(weights * kept, radius) + 1e-6
         scores = window_sums(weighted * kept, radius) / np.sqrt(mass)
         # Measured at each width, since correlated noise does not average away as white noise does.
@@ -63,14 +65,15 @@ def _without_fringe(
     return kept
 
 
-def precision_of(residuals: Floats, counts: Floats, level: Floats, background: Flags) -> Floats:
-    """Each cell's weight, when a pixel's variance is a + b·level: read noise and photon noise."""
-    squares = sample(residuals, background) ** 2 * sample(counts, background)
+def relative_noise(values: Floats, counts: Floats, level: Floats, background: Flags) -> Floats:
+    """A pixel's variance over its mean, modelled as a + b·level: read noise and photon noise."""
     heights = sample(level, background)
+    squares = (sample(values, background) - heights) ** 2 * sample(counts, background)
     centre = heights.mean()
     heights -= centre
     slope = heights @ squares / ((heights @ heights + 1e-9) * (squares.mean() + 1e-12))
-    return counts / np.clip(1 + max(slope, 0) * (level - centre), 0.25, 4)
+    noise: Floats = np.clip(1 + max(slope, 0) * (level - centre), 0.25, 4)
+    return noise
 
 
 def window_sums(values: NDArray[Any], radius: int) -> NDArray[Any]:

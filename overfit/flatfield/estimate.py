@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..selection.curve import Curve
-from .background import find_background, precision_of, window_sums
+from .background import find_background, relative_noise, window_sums
 from .grid import Basis, Cells, Flags, Floats
+from .means import Means
 from .peak import sample
 from .start import first_surface
 from .surface import draft_surface, fit_surface
 
-SIDE = 512  # the most cells along a side
 MAX_DEGREE = 20
 FRINGES = (1, 1, 2, 12)  # by round; narrow at first, when a misfit would pass for a fringe
 FEWEST_CELLS = 8
@@ -43,66 +43,69 @@ def estimate(
     pixels: NDArray[Any], usable: Flags, degree: int | None, *, search: bool, additive: bool
 ) -> Estimate:
     """Fit the usable pixels: all of them, or with `search` those found to be background."""
-    cells = Cells.of(pixels.shape, SIDE)
-    counts = cells.sums(usable)
-    background = counts > 0
-    if (occupied := np.count_nonzero(background)) < FEWEST_CELLS:
-        raise TooLittleBackground(
-            f"there is too little background to fit: {int(counts.sum())} usable pixels"
-        )
-    values = cells.sums(pixels, usable) / np.maximum(counts, 1)
-    unit = float(np.abs(values).sum() / occupied) or 1.0
-    values /= unit
-
+    means = Means.of(pixels, usable)
+    occupied = _enough(means.counts > 0, means)
     full = Basis.of(pixels.shape, MAX_DEGREE)
-    affordable = (d for d in range(MAX_DEGREE + 1) if CELLS_PER_TERM * full.size(d) <= occupied)
+    most_terms = np.count_nonzero(occupied) / CELLS_PER_TERM
+    affordable = [each for each in range(MAX_DEGREE + 1) if full.size(each) <= most_terms]
     full = full.up_to(max(*affordable, 1, degree or 0))
-    basis = full.averaged(cells)
+    basis = full.averaged(means.cells)
     if search:
-        rounding = 0.5 / unit if pixels.dtype.kind in "iu" else FINEST
-        background, precision = _search(basis, values, counts, additive, rounding)
+        means, background, noise = _search(basis, means, additive)
     else:
-        level, _ = draft_surface(basis, values, counts)
-        precision = precision_of(values - level, counts, level, background)
+        level, _ = draft_surface(basis, means.values, means.counts)
+        background, noise = occupied, relative_noise(means.values, means.counts, level, occupied)
 
-    surface = fit_surface(
-        basis, values, precision * background, degree, lit=None if additive else counts > 0
-    )
+    weights = background * means.counts / noise
+    surface = fit_surface(basis, means.values, weights, degree, None if additive else occupied)
     return Estimate(
         full,
-        surface.coefficients * unit,
-        cells,
-        np.sqrt(surface.variance) * unit,
-        cells.spread(background) & usable,
+        surface.coefficients * means.unit,
+        means.cells,
+        np.sqrt(surface.variance) * means.unit,
+        means.cells.spread(background) & means.used,
         surface.degree,
-        surface.curve.in_units(unit),
+        surface.curve.in_units(means.unit),
     )
 
 
-def _search(
-    basis: Basis, values: Floats, counts: Floats, additive: bool, rounding: float
-) -> tuple[Flags, Floats]:
-    """The background and each cell's weight, by fitting and rejecting in turn."""
-    if not additive:  # a black surround or padding is not lit by the field
-        typical = np.median(sample(values, counts > 0))
-        counts = counts * window_sums(values >= min(typical, UNLIT * typical), 1)
-    # Without a lower bound on the noise, one of a few whole values would pass for the background.
-    least = max(rounding, 0.7 * _typical_step(values, counts))
-    level = first_surface(basis, values, counts, additive)
-    background = find_background(values - level, counts, np.zeros_like(level), least, FRINGES[0])
-    precision = counts
-    for fringe in FRINGES[1:]:
-        level, variance = draft_surface(basis, values, precision * background)
-        residuals = values - level
-        precision = precision_of(residuals, counts, level, background)
-        background = find_background(residuals, precision, variance, least, fringe)
-    return background, precision
+def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, Floats]:
+    """Fit and reject in turn. Gives the final means, the background and the relative noise."""
+    usable = means.used
+    lit = np.ones(means.counts.shape, bool) if additive else _lit(means)
+    counts, least = means.counts * lit, _least_noise(means)
+    level = first_surface(basis, means.values, counts, additive)
+    noise, variance = np.ones_like(level), np.zeros_like(level)
+    background = find_background(means.values - level, counts, variance, least, FRINGES[0])
+    for round_, fringe in enumerate(FRINGES[1:]):
+        weights = _enough(background, means) * counts / noise
+        level, variance = draft_surface(basis, means.values, weights)
+        noise = relative_noise(means.values, counts, level, background)
+        if round_:
+            means = means.without_specks(usable, background, level, noise, least)
+            counts = _enough(lit & (means.counts > 0), means) * means.counts
+        background = find_background(means.values - level, counts / noise, variance, least, fringe)
+    return means, _enough(background, means), noise
 
 
-def _typical_step(values: Floats, counts: Floats) -> float:
-    """The median difference between neighbouring cells."""
-    used = counts > 0
-    steps = np.r_[
-        np.diff(values, axis=0)[used[1:] & used[:-1]], np.diff(values)[used[:, 1:] & used[:, :-1]]
-    ]
-    return float(np.median(np.abs(steps, dtype=np.float32))) if len(steps) else 0.0
+def _enough(cells: Flags, means: Means) -> Flags:
+    if np.count_nonzero(cells) < FEWEST_CELLS:
+        pixels = int(means.counts[cells].sum())
+        raise TooLittleBackground(f"there is too little background to fit: {pixels} usable pixels")
+    return cells
+
+
+def _lit(means: Means) -> Flags:
+    """The cells outside a black surround or padding, which the field does not light."""
+    typical = np.median(sample(means.values, means.counts > 0))
+    return window_sums(means.values >= min(typical, UNLIT * typical), 1)
+
+
+def _least_noise(means: Means) -> float:
+    """A lower bound on the noise, lest one of a few whole values pass for all the background."""
+    rounding = 0.5 / means.unit if means.pixels.dtype.kind in "iu" else FINEST
+    values, used = means.values.astype(np.float32), means.counts > 0
+    down = np.diff(values, axis=0)[used[1:] & used[:-1]]
+    across = np.diff(values, axis=1)[used[:, 1:] & used[:, :-1]]
+    steps = np.abs(np.r_[down, across, 0])  # the median step is 0.95 σ in white noise
+    return max(rounding, 0.7 * float(np.median(steps)))

@@ -20,7 +20,7 @@ import numpy as np
 from ..core.factor import Factor
 from .grid import Floats, Indices
 
-DECAYS = np.geomspace(0.03, 0.8, 14)
+DECAYS = np.geomspace(0.03, 0.8, 24)
 WEAKEST, STRONGEST = 1e-9, 1e3  # penalties, over Gram₀₀: between them every matrix has a factor
 VANISHING = 100  # a penalty that leaves a hundredth of its term
 NORM = 1.5  # a term's order: between its total degree (1) and its spatial frequency (2)
@@ -36,20 +36,30 @@ class Shrinkage:
     def of(cls, gram: Floats, powers: Indices) -> Self:
         scale = gram[0, 0]
         directions = factor_of(gram + least_penalty(gram)).directions
-        information = np.diag(directions) ** -2.0 / scale
-        # The constant is never penalised, and a term that the background cannot see says nothing.
-        seen = 1 + np.flatnonzero(information[1:] > 100 * WEAKEST)
-        energy = (gram[-1, :-1] @ directions[:, seen]) ** 2 + WEAKEST**2 * scale
-        orders = np.linalg.norm(powers, NORM, axis=1)
+        orders, degrees = np.linalg.norm(powers, NORM, axis=1), powers.sum(axis=1)
+        terms = np.bincount(degrees)
+        # Means over each degree's terms do not depend on their order, which a transpose reverses.
+        energy, log_information, order = (
+            np.bincount(degrees, each) / terms
+            for each in (
+                (gram[-1, :-1] @ directions) ** 2 + WEAKEST**2 * scale,
+                -np.log(directions.diagonal() ** 2 * scale),
+                orders,
+            )
+        )
+        # The constant is never penalised, and terms that the background cannot see say nothing.
+        seen = np.r_[1, 2 + np.flatnonzero(log_information[2:] > np.log(100 * WEAKEST))]
+        shares = terms[seen] / terms[seen].sum()
         # The knee lies within the basis: what is finer than its last terms acts as noise.
-        decays, knees = DECAYS[:, None, None], np.arange(-1, orders.max(), 0.5)[:, None]
-        penalties = (decays**knees * decays**-orders).reshape(-1, len(orders))
-        inflation = 1 + information[seen] / penalties[:, seen]
-        noise = np.mean(energy / inflation, axis=1)
-        likeliest = np.argmin(np.log(noise) + np.log(inflation).mean(axis=1))
-        penalty = scale * np.clip(penalties[likeliest], WEAKEST, STRONGEST)
-        reach = powers[penalty < VANISHING * scale].sum(axis=1).max(initial=0)
-        return cls(np.diag(np.r_[0, penalty[1:], 0]), float(noise[likeliest]), int(reach))
+        decays, knees = (
+            grid.ravel() for grid in np.meshgrid(DECAYS, np.arange(-1, orders.max(), 0.25))
+        )
+        gain = np.exp(log_information[seen]) * decays[:, None] ** (order[seen] - knees[:, None])
+        noise = energy[seen] / (1 + gain) @ shares
+        best = np.argmin(np.log(noise) + np.log1p(gain) @ shares)
+        penalty = scale * np.clip(decays[best] ** (knees[best] - orders), WEAKEST, STRONGEST)
+        reach = degrees[penalty < VANISHING * scale].max(initial=0)
+        return cls(np.diag(np.r_[0, penalty[1:], 0]), float(noise[best]), int(reach))
 
 
 def least_penalty(gram: Floats) -> Floats:

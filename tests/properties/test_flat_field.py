@@ -1,0 +1,83 @@
+"""The flat field.
+
+Dividing out uneven illumination is a fit like any other: a surface, through the pixels of the
+background. These laws are of `overfit.flatten` alone, and say what the answer may depend on.
+"""
+
+import numpy as np
+
+import overfit
+
+from ..support import expect
+from ..support.scenes import LEVEL, RECIPES, objects, photograph, scene
+
+SIDE = 96
+CLEAR = ("dark", "bright", "mixed", "text", "non-square")  # objects that stand well out of noise
+
+
+def any_scene(rng):
+    return scene(rng.choice(CLEAR), rng, SIDE)
+
+
+def root_mean_square(values):
+    return np.sqrt(np.mean(values**2))
+
+
+def expect_same_field(observed, result, what):
+    """Rounding can tip a pixel across a threshold: a change far inside the standard error."""
+    difference = root_mean_square(observed - result.field)
+    expect.at_most(
+        difference, 0.25 * root_mean_square(result.field_std), f"the RMS change in {what}"
+    )
+
+
+def test_scaling_the_image_scales_the_field(rng):
+    """A longer exposure multiplies the field by the same factor, and changes nothing else.
+
+    Least squares is linear in the pixels, and every threshold is a multiple of the noise measured
+    in the image itself. So no step has a unit of brightness of its own.
+    """
+    image = any_scene(rng).image
+    result = overfit.flatten(image)
+    for gain in 10 ** rng.uniform([-12, 1], [-1, 12]):
+        scaled = overfit.flatten(gain * image).field / gain
+        expect_same_field(scaled, result, f"the field under a gain of {gain:.3g}")
+
+
+def test_flips_and_transposes_commute_with_flattening(rng):
+    """The field of a mirrored or transposed image is the mirrored or transposed field.
+
+    The polynomials of one total degree are the same set after either change. It remains for the
+    blocks that are averaged or left out to be laid the same way from every side.
+    """
+    image = any_scene(rng).image[1:, : -rng.integers(1, 9)]
+    result = overfit.flatten(image)
+    for turn in (np.flipud, np.fliplr, np.transpose):
+        turned_back = turn(overfit.flatten(turn(image)).field)
+        expect_same_field(turned_back, result, f"the field under {turn.__name__}")
+
+
+def test_an_evenly_lit_image_is_left_alone(rng):
+    """With no shading to remove, the image changes by a small part of its noise.
+
+    All that a surface could then follow is objects and noise, which is overfitting. The objects
+    are not fitted, and held-out blocks show that following the noise predicts nothing.
+    """
+    recipe = RECIPES[rng.choice(CLEAR)]
+    contrast = objects(recipe, (SIDE, SIDE), rng)
+    image = photograph(recipe, LEVEL * (1 + contrast), rng)
+    change = root_mean_square(overfit.flatten(image).corrected - image)
+    expect.at_most(change, 0.25 * recipe.sigma * LEVEL, "the RMS change to an evenly lit image")
+
+
+def test_a_second_pass_changes_almost_nothing(rng):
+    """Flattening a flattened image changes it by under a twentieth of what the first pass did.
+
+    The first pass leaves residuals that the same polynomials cannot explain. The second sees a
+    slightly different background and noise, so it is a projection nearly, though not exactly.
+    """
+    image = any_scene(rng).image
+    once = overfit.flatten(image).corrected
+    twice = overfit.flatten(once).corrected
+    first, second = root_mean_square(once - image), root_mean_square(twice - once)
+    expect.at_most(second, first / 20, "the RMS change made by the second pass")
