@@ -97,11 +97,16 @@ def _unpacked(pages: list[Page]) -> list[Page]:
 def _damage_raised() -> Iterator[None]:
     """tifffile logs a broken chain of pages or tags, and carries on with what it has."""
     records: list[logging.LogRecord] = []
-    tifffile.logger().addFilter(records.append)
+
+    def withhold(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return False
+
+    tifffile.logger().addFilter(withhold)
     try:
         yield
     finally:
-        tifffile.logger().removeFilter(records.append)
+        tifffile.logger().removeFilter(withhold)
     for record in records:
         # Complaints about a series concern the description, which may be stale in a sound file.
         if record.levelno >= logging.ERROR and " series " not in record.getMessage():

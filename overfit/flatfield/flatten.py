@@ -99,8 +99,8 @@ def _checked_image(image: ArrayLike) -> NDArray[Any]:
             f"the image must be (rows, columns) or (rows, columns, 3), not {pixels.shape}; "
             "leave out alpha, and flatten a stack page by page"
         )
-    if np.ma.is_masked(image):
-        pixels = np.where(np.ma.getmaskarray(image), np.float32(np.nan), pixels)
+    if isinstance(image, np.ma.MaskedArray):
+        pixels = np.where(image.mask, np.float32(np.nan), pixels)
     if is_blank(pixels):
         cause = "is all zero" if np.isfinite(pixels).any() else "has no finite pixel"
         raise ValueError(f"the image {cause}")

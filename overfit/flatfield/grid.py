@@ -17,10 +17,10 @@ from numpy.polynomial.chebyshev import chebvander
 from numpy.typing import NDArray
 
 from ..core.basis import total_degree_powers
+from ..core.inputs import Indices
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]  # float64, or float32 where that is enough
 Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 
 def cuts(length: int, most: int) -> Indices:

@@ -18,7 +18,8 @@ from typing import Self
 import numpy as np
 
 from ..core.factor import Factor
-from .grid import Floats, Indices
+from ..core.inputs import Indices
+from .grid import Floats
 
 DECAYS = np.geomspace(0.03, 0.8, 24)
 WEAKEST, STRONGEST = 1e-9, 1e3  # penalties, over Gram₀₀: between them every matrix has a factor

@@ -28,7 +28,8 @@ def first_surface(basis: Basis, values: Floats, counts: Floats, additive: bool) 
     usable = means > 0
     logs = np.log(np.where(usable, means, 1))
     rough = np.exp(basis.surface(_fit_slopes(basis.averaged(cells), logs, usable)).clip(-10, 10))
-    return rough * peak(sample(values / rough, counts > 0))[0]
+    level: Floats = rough * peak(sample(values / rough, counts > 0))[0]
+    return level
 
 
 def _fit_slopes(basis: Basis, values: Floats, usable: Flags) -> Floats:

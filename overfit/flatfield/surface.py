@@ -2,7 +2,8 @@
 
 Both come from leaving out blocks of the image. Single pixels would not do: where noise is
 correlated, a pixel's neighbours give it away, and the highest degree always wins. A fold takes
-every fifth block both ways, so that no fold leaves a hole larger than an object would.
+every fifth block both ways. Blocks are small, so as to leave no larger hole than an object would,
+unless the noise is correlated over a fair part of one.
 """
 
 from dataclasses import dataclass
@@ -11,11 +12,14 @@ from itertools import product
 import numpy as np
 
 from ..core.factor import Factor
+from ..core.inputs import Indices
 from ..selection.curve import Curve
-from .grid import Basis, Flags, Floats, Indices
+from .grid import Basis, Flags, Floats
 from .shrinkage import Shrinkage, factor_of, least_penalty
 
-BLOCKS, PERIOD = 15, 5  # along each side; an odd number can be laid out the same from either end
+PERIOD = 5
+MANY_BLOCKS = 15  # along each side; an odd number can be laid out the same from either end
+GRAINS_PER_BLOCK = 8  # independent patches of noise that a small block must hold
 LOOKAHEAD = 3  # degrees past the simplest that may still be added
 NEGLIGIBLE = 0.01  # a squared change to the surface, as a share of its variance
 DIVING = 0.05  # a surface this low, as a share of its mean, is avoided
@@ -49,9 +53,13 @@ def fit_surface(
     The choice avoids, if it can, a surface that reaches zero on the `lit` cells.
     """
     basis, shrinkage, gram = _shrunken(basis, values, weights, max(degree or 0, LOOKAHEAD))
-    folds = np.array([basis.gram(values, weights, fold) for fold in _folds(weights > 0)])
     sizes = [basis.size(each) for each in range(basis.degree + 1)]
     factor = factor_of(gram)
+    # A cell's squared residual is the noise at the finest scale. Their sum over the noise at the
+    # scale of the surface is the number of independent patches.
+    fine = factor.residual > GRAINS_PER_BLOCK * MANY_BLOCKS**2 * shrinkage.noise
+    layout = _folds(weights > 0, MANY_BLOCKS if fine else PERIOD)
+    folds = np.array([basis.gram(values, weights, fold) for fold in layout])
     fits, left_out = factor.solutions(sizes).T, _left_out(gram, folds, sizes)
     curve = _curve(left_out, folds)
     if degree is None:
@@ -87,12 +95,12 @@ def _leading(grams: Floats, size: int) -> Floats:
     return grams[..., kept[:, None], kept]
 
 
-def _folds(background: Flags) -> list[tuple[Indices, Indices]]:
+def _folds(background: Flags, blocks: int) -> list[tuple[Indices, Indices]]:
     """The rows and columns of each fold's blocks, laid over the rectangle of the background."""
     strips = []
     for occupied in (np.flatnonzero(background.any(axis=axis)) for axis in (1, 0)):
         lines = np.arange(occupied[0], occupied[-1] + 1)
-        count = min(len(lines), BLOCKS)
+        count = min(len(lines), blocks)
         block = (2 * (lines - lines[0]) + 1) * count // (2 * len(lines))
         strips.append([lines[block % PERIOD == phase] for phase in range(PERIOD)])
     return [fold for fold in product(*strips) if background[np.ix_(*fold)].any()]
