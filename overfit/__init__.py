@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .diagnosis.diagnose import diagnose as diagnose
     from .diagnosis.report import Report as Report
     from .diagnosis.report import Verdict as Verdict
+    from .epochs.judgement import History as History
     from .estimator import PolynomialRegression as PolynomialRegression
     from .files.logs import history as history
     from .flatfield.flatten import FlatField as FlatField
@@ -29,6 +30,7 @@ _HOMES = {
     "Curve": "selection.curve",
     "ExpectedErrors": "selection.theory",
     "FlatField": "flatfield.flatten",
+    "History": "epochs.judgement",
     "Interval": "core.model",
     "Model": "core.model",
     "PolynomialRegression": "estimator",

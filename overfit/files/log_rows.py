@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..trend import Floats
+from ..epochs.trend import Floats
 from .log_columns import (
     PHASES,
     TEST,

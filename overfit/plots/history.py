@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..epochs import History, shown
+from ..epochs.judgement import History, shown
 from .figure import CHOSEN, NEUTRAL, TRAINING, VALIDATION, panels, plain
 
 

@@ -85,7 +85,7 @@ class History:
 
     def plot(self) -> "Figure":
         """Both curves, with the epoch to keep."""
-        from .plots.history import history_figure
+        from ..plots.history import history_figure
 
         return history_figure(self)
 

@@ -1,0 +1,1 @@
+"""What a training run's losses say, epoch by epoch."""
