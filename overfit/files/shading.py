@@ -83,7 +83,8 @@ def _companions(settings: Settings, index: int, page: Page, channel: int) -> tup
     background = None
     if mask is not None:
         drawn = mask[index % len(mask)]
-        background = drawn.displayed[..., drawn.light_channels].any(axis=2)
+        black = 127 if "jpeg" in drawn.native else 0  # JPEG speckles the black beside an edge
+        background = (drawn.displayed[..., drawn.light_channels] > black).any(axis=2)
         if drawn.alpha is not None:
             background &= drawn.displayed[..., drawn.alpha] > 0
     if not isinstance(dark, list):

@@ -1,6 +1,6 @@
 """Telling background from objects, given a surface that is nearly right."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +14,27 @@ THRESHOLDS = {0: 4.0, 1: 3.7, 3: 3.3, 7: 3.0}
 DOUBT = 3.0  # times the surface's variance: how far it may be the surface that is off
 MOST_DOUBT = 2.0  # times a cell's variance: more would let a large object in, to bend the surface
 FAINTEST_FRINGE = 0.15  # in standard deviations of a cell
-LEAST_KEPT = 0.2  # the share of the background that removing a fringe must leave
+LEAST_KEPT = 0.2  # the share of the background that a margin around objects must leave
+MOST_PEELED = 0.4  # and the share that a fringe wider than one cell may take
+
+
+class Round(NamedTuple):
+    sharpness: float  # of the search for the background's peak among the residuals
+    fringe: int  # the widest blurred edge to remove, in cells
+
+
+# At first faint objects must be told from the background, and a misfit would pass for a fringe.
+# At the end a real background, whose noise has heavy tails, must be kept whole.
+ROUNDS = (Round(3, 1), Round(3, 1), Round(2, 2), Round(1, 12))
 
 
 def find_background(
-    residuals: Floats, precision: Floats, variance: Floats, least_noise: float, fringe: int
+    residuals: Floats, precision: Floats, variance: Floats, least_noise: float, round_: Round
 ) -> Flags:
     """The cells where neither the residual nor its mean over any window stands out.
 
     `precision` is each cell's weight and `variance` the surface's. Each window averages only what
-    the narrower ones have kept, so that the gaps between strong objects survive. An object's
-    blurred edge is removed to a width of at most `fringe` cells.
+    the narrower ones have kept, so that the gaps between strong objects survive.
     """
     kept = precision > 0
     weights = precision.astype(np.float32)
@@ -37,7 +47,7 @@ def find_background(
         mass = window_sums(weights * kept, radius) + 1e-6
         scores = window_sums(weighted * kept, radius) / np.sqrt(mass)
         # Measured at each width, since correlated noise does not average away as white noise does.
-        centre, spread = peak(sample(scores, kept), least_noise)
+        centre, spread = peak(sample(scores, kept), least_noise, round_.sharpness)
         if radius == 0:
             noise, doubt = spread, np.minimum(doubt, MOST_DOUBT * spread**2 / mass)
         scores -= centre
@@ -45,7 +55,7 @@ def find_background(
         signs += objects * np.sign(scores).astype(np.int8)
         kept &= ~objects
         if radius in (0, max(THRESHOLDS)):
-            kept = _without_fringe(kept, signs, weighted, weights, noise, fringe)
+            kept = _without_fringe(kept, signs, weighted, weights, noise, round_.fringe)
     return kept
 
 
@@ -53,26 +63,31 @@ def _without_fringe(
     kept: Flags, signs: NDArray[Any], weighted: Floats, weights: Floats, noise: float, widest: int
 ) -> Flags:
     """Peel rings off the objects while a ring, taken as a whole, still leans the objects' way."""
-    spare = (1 - LEAST_KEPT) * np.count_nonzero(kept)
-    for _ in range(widest):
+    before, peeled = np.count_nonzero(kept), 0
+    for width in range(widest):
         signs = np.sign(window_sums(signs, 1))
         ring = kept & (signs != 0)
         if cells := np.count_nonzero(ring):
             lean = np.vdot(weighted, signs * ring) / np.sqrt(np.vdot(weights, ring)) / noise
-            if lean < max(3, FAINTEST_FRINGE * np.sqrt(cells)) or cells > spare:
+            peeled += int(cells)
+            too_much = peeled > (MOST_PEELED if width else 1 - LEAST_KEPT) * before
+            if too_much or lean < max(3, FAINTEST_FRINGE * np.sqrt(cells)):
                 break
-            kept, spare = kept & ~ring, spare - cells
+            kept = kept & ~ring
     return kept
 
 
 def relative_noise(values: Floats, counts: Floats, level: Floats, background: Flags) -> Floats:
-    """A pixel's variance over its mean, modelled as a + b·level: read noise and photon noise."""
+    """A pixel's variance over its mean, modelled as a + b·level.
+
+    Photon noise makes b positive, and the tone curve of a photograph can make it negative.
+    """
     heights = sample(level, background)
     squares = (sample(values, background) - heights) ** 2 * sample(counts, background)
     centre = heights.mean()
     heights -= centre
     slope = heights @ squares / ((heights @ heights + 1e-9) * (squares.mean() + 1e-12))
-    noise: Floats = np.clip(1 + max(slope, 0) * (level - centre), 0.25, 4)
+    noise: Floats = np.clip(1 + slope * (level - centre), 0.25, 4)
     return noise
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..selection.curve import Curve
-from .background import find_background, relative_noise, window_sums
+from .background import ROUNDS, find_background, relative_noise, window_sums
 from .grid import Basis, Cells, Flags, Floats
 from .means import Means
 from .peak import sample
@@ -15,7 +15,6 @@ from .start import first_surface
 from .surface import draft_surface, fit_surface
 
 MAX_DEGREE = 20
-FRINGES = (1, 1, 2, 12)  # by round; narrow at first, when a misfit would pass for a fringe
 FEWEST_CELLS = 8
 CELLS_PER_TERM = 3
 UNLIT = 0.05  # of the median level
@@ -76,15 +75,15 @@ def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, F
     counts, least = means.counts * lit, _least_noise(means)
     level = first_surface(basis, means.values, counts, additive)
     noise, variance = np.ones_like(level), np.zeros_like(level)
-    background = find_background(means.values - level, counts, variance, least, FRINGES[0])
-    for round_, fringe in enumerate(FRINGES[1:]):
+    background = find_background(means.values - level, counts, variance, least, ROUNDS[0])
+    for index, round_ in enumerate(ROUNDS[1:]):
         weights = _enough(background, means) * counts / noise
         level, variance = draft_surface(basis, means.values, weights)
         noise = relative_noise(means.values, counts, level, background)
-        if round_:
+        if index:  # by now the background is free of all that a cell's mean can show
             means = means.without_specks(usable, background, level, noise, least)
             counts = _enough(lit & (means.counts > 0), means) * means.counts
-        background = find_background(means.values - level, counts / noise, variance, least, fringe)
+        background = find_background(means.values - level, counts / noise, variance, least, round_)
     return means, _enough(background, means), noise
 
 

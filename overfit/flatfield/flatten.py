@@ -141,7 +141,7 @@ def _flatten_channel(
         row, column = np.argwhere((field == lowest) & finite)[0]
         raise ValueError(
             f"the field reaches zero (at row {row}, column {column}), so it cannot be divided out; "
-            "subtract it instead, or crop the unlit part"
+            "crop the unlit part, or subtract the field instead (--subtract, or subtract=True)"
         )
     corrected = np.subtract(pixels, field) if subtract else np.divide(pixels, field)
     (np.add if subtract else np.multiply)(corrected, mean, out=corrected)

@@ -7,7 +7,6 @@ from .grid import Flags, Floats
 QUANTILES = 1024
 SHORTEST = 0.45  # a share of the values that objects alone cannot make up
 NORMAL_WIDTH = 1.2  # of that share of a normal distribution, in standard deviations
-SHARPNESS = 3  # enough to part two peaks three standard deviations apart
 STEPS = 12
 PLENTY = 2**16  # cells, past which a quarter of them will do
 
@@ -19,12 +18,12 @@ def sample(values: Floats, where: Flags) -> Floats:
     return values[alternate][where[alternate]] if plenty else values[where]
 
 
-def peak(values: Floats, narrowest: float = 1e-9) -> tuple[float, float]:
+def peak(values: Floats, narrowest: float = 1e-9, sharpness: float = 1.0) -> tuple[float, float]:
     """The mean and standard deviation of the normal curve that fits the main peak.
 
     It starts from the shortest range holding nearly half the values. Weighting normal values by
-    their own density to the power s keeps their mean, divides their variance by 1 + s, and gives
-    far ones no say.
+    their own density to the power `sharpness` keeps their mean, divides their variance by
+    1 + sharpness, and gives far ones no say. A sharpness of 3 parts peaks that nearly touch.
     """
     ordered = np.sort(values)
     places = (np.arange(QUANTILES) + 0.5) * len(ordered) / QUANTILES
@@ -34,8 +33,8 @@ def peak(values: Floats, narrowest: float = 1e-9) -> tuple[float, float]:
     first = int(np.argmin(widths))
     centre, spread = quantiles[first + span // 2], max(widths[first] / NORMAL_WIDTH, narrowest)
     for _ in range(STEPS):
-        weights = np.exp(-SHARPNESS / 2 * ((quantiles - centre) / spread) ** 2)
+        weights = np.exp(-sharpness / 2 * ((quantiles - centre) / spread) ** 2)
         weights /= weights.sum()
         centre = weights @ quantiles
-        spread = max(np.sqrt((1 + SHARPNESS) * weights @ (quantiles - centre) ** 2), narrowest)
+        spread = max(np.sqrt((1 + sharpness) * weights @ (quantiles - centre) ** 2), narrowest)
     return float(centre), float(spread)

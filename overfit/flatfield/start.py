@@ -24,11 +24,11 @@ def first_surface(basis: Basis, values: Floats, counts: Floats, additive: bool) 
     means = cells.sums(values * counts) / np.maximum(pooled, 1)
     if additive:
         rough = basis.surface(_fit_slopes(basis.averaged(cells), means, pooled > 0))
-        return rough + peak(sample(values - rough, counts > 0))[0]
+        return rough + peak(sample(values - rough, counts > 0), sharpness=3)[0]
     usable = means > 0
     logs = np.log(np.where(usable, means, 1))
     rough = np.exp(basis.surface(_fit_slopes(basis.averaged(cells), logs, usable)).clip(-10, 10))
-    level: Floats = rough * peak(sample(values / rough, counts > 0))[0]
+    level: Floats = rough * peak(sample(values / rough, counts > 0), sharpness=3)[0]
     return level
 
 

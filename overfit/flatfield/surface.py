@@ -22,7 +22,8 @@ MANY_BLOCKS = 15  # along each side; an odd number can be laid out the same from
 GRAINS_PER_BLOCK = 8  # independent patches of noise that a small block must hold
 LOOKAHEAD = 3  # degrees past the simplest that may still be added
 NEGLIGIBLE = 0.01  # a squared change to the surface, as a share of its variance
-DIVING = 0.05  # a surface this low, as a share of its mean, is avoided
+CLEARANCE = 8.0  # standard errors by which a surface should stay above zero
+CORNERS = 0.005  # on all but this share of the image
 TOLERATED = 4.0  # at the cost of up to this many times the validation error
 CAUTION = 1.5  # on the variance, which takes the choice of the background to be right
 CONDITION_LIMIT = 1e5  # of a fit without a penalty; a Gram matrix squares it
@@ -50,7 +51,7 @@ def fit_surface(
 ) -> Surface:
     """The shrunken fit of a degree chosen here, or the least-squares fit of a given one.
 
-    The choice avoids, if it can, a surface that reaches zero on the `lit` cells.
+    The choice avoids, if it can, a surface that may reach zero on the `lit` cells.
     """
     basis, shrinkage, gram = _shrunken(basis, values, weights, max(degree or 0, LOOKAHEAD))
     sizes = [basis.size(each) for each in range(basis.degree + 1)]
@@ -65,7 +66,7 @@ def fit_surface(
     if degree is None:
         degree = _choose(curve, fits, left_out)
         if lit is not None:
-            degree = _positive_degree(degree, curve, fits, basis, lit)
+            degree = _safe_degree(degree, curve, fits, left_out, basis, lit)
         fit, without = fits[degree], left_out[:, degree]
     else:
         fit, without = _least_squares(folds, basis.size(degree), degree)
@@ -73,7 +74,7 @@ def fit_surface(
     # Two estimates of the covariance are averaged. The jackknife assumes nothing about the noise,
     # but is blind where there is no background. The posterior, noise · (Gram + penalty)⁻¹, is not,
     # and it counts the bias of shrinkage. The bias of stopping at this degree is added.
-    jackknife = (without - fit).T @ (without - fit) * (1 - 1 / len(folds))
+    jackknife = _jackknife(fit, without)
     posterior = shrinkage.noise * factor.directions @ factor.directions.T
     covariance = CAUTION * (jackknife + posterior) / 2 + np.outer(fits[-1] - fit, fits[-1] - fit)
     return Surface(fit, basis.variance(covariance), degree, curve)
@@ -140,15 +141,24 @@ def _choose(curve: Curve, fits: Floats, left_out: Floats) -> int:
     return degree
 
 
-def _positive_degree(chosen: int, curve: Curve, fits: Floats, basis: Basis, lit: Flags) -> int:
-    """Step down from a surface that dives under an object, while the background is still fitted."""
+def _safe_degree(
+    chosen: int, curve: Curve, fits: Floats, left_out: Floats, basis: Basis, lit: Flags
+) -> int:
+    """Step down from a surface that may dive under an object, while the background still fits."""
     for degree in range(chosen, -1, -1):
         if curve.validation_mse[degree] > TOLERATED * curve.validation_mse[chosen]:
             break
         level = basis.surface(fits[degree])[lit]
-        if level.min() > DIVING * level.mean():
+        std = np.sqrt(basis.variance(_jackknife(fits[degree], left_out[:, degree]))[lit])
+        if np.all(level > std) and np.mean(level < CLEARANCE * std) < CORNERS:
             return degree
     return chosen
+
+
+def _jackknife(fit: Floats, without: Floats) -> Floats:
+    """A fit's covariance: (k − 1)/k times the sum of squared deviations of its k partial fits."""
+    covariance: Floats = (without - fit).T @ (without - fit) * (1 - 1 / len(without))
+    return covariance
 
 
 def _least_squares(folds: Floats, size: int, degree: int) -> tuple[Floats, Floats]:

@@ -110,8 +110,9 @@ def test_a_mask_lines_up_with_the_image_as_displayed(run):
     Image.fromarray(shaded(150)).save("in.jpg", exif=exif, quality=95)
     mask = np.ones((40, 48), bool)
     mask[5:20, 5:20] = False
-    Image.fromarray(np.rot90(mask, -1)).save("mask.png")
-    run("in.jpg out.jpg --mask mask.png")
+    Image.fromarray(np.rot90(mask, -1)).save("mask.jpg")
+    report = run("in.jpg out.jpg --mask mask.jpg")
+    assert report["files"][0]["background"] == pytest.approx(mask.mean(), abs=0.01)
     expect_flat(np.rot90(ImageOps.exif_transpose(Image.open("out.jpg"))), 150)
 
 

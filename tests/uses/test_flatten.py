@@ -50,13 +50,13 @@ def test_a_polynomial_field_is_recovered_exactly(shape, degree):
 
 def test_a_fixed_degree_is_the_least_squares_fit_of_the_core(rng):
     made = scene("dark", rng, 64)
-    # The noise falls with the level, so the model of it gives every pixel the same weight.
-    image = made.field + 1e5 / made.field * rng.standard_normal(made.field.shape)
+    # Noise of one size everywhere, so that the pixels get very nearly the same weight.
+    image = made.field + 20 * rng.choice([-1, 1], made.field.shape)
     points = np.argwhere(np.ones(image.shape))
     keep = ~made.objects.ravel()
     expected = overfit.fit(points[keep], image.ravel()[keep], 6).predict(points)
     result = overfit.flatten(image, ~made.objects, 6)
-    np.testing.assert_allclose(result.field.ravel(), expected, rtol=1e-8)
+    np.testing.assert_allclose(result.field.ravel(), expected, rtol=1e-4)
 
 
 def test_the_band_widens_for_a_stiff_surface_and_away_from_the_background(rng):
