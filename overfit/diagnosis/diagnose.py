@@ -94,6 +94,8 @@ def _report(study: Study, target: float | None) -> Report:
         outlook = Forecast("its effect cannot be forecast until training converges.")
     else:
         outlook = forecast(trials, evidence, study.standard_error, study.yardstick)
+    if verdict is Verdict.BEST_AVAILABLE and not outlook.flat:
+        explanation += " The lever that is left is more data."
     return Report(
         verdict,
         explanation,

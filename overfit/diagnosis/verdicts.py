@@ -89,8 +89,7 @@ def _no_fault(evidence: Evidence) -> tuple[Verdict, str]:
             "Naming a setting with capacity= would settle it."
         )
     return Verdict.BEST_AVAILABLE, (
-        "The model overfits, as the gap is large, yet nothing tried does clearly better. "
-        "The lever that is left is more data."
+        "The model overfits, as the gap is large, yet nothing tried does clearly better."
     )
 
 

@@ -21,7 +21,7 @@ def plot_report(report: Report) -> Figure:
     _draw_regions(regions, report)
     marks = [mark for axes in (settings, learning) for mark in axes.get_legend_handles_labels()[0]]
     by_label = {mark.get_label(): mark for mark in marks}
-    figure.legend(by_label.values(), by_label, loc="outside lower center", ncols=6, frameon=False)
+    figure.legend(handles=[*by_label.values()], loc="outside lower center", ncols=6, frameon=False)
     return figure
 
 
