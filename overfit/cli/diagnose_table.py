@@ -81,9 +81,11 @@ def _inputs(table: Table, args: argparse.Namespace) -> pl.DataFrame:
     others = {table.find(name) for name in (args.y, *args.drop, args.groups) if name}
     names = chosen or [name for name in table.names if name not in others]
     columns = []
-    for name in names:
+    for name in sorted(names, key=str.casefold):  # so that their order cannot change the folds
         column = _input(table, name)
-        if not chosen and (name in table.row_labels or _names_rows(column)):
+        if table.missing(name).all():
+            _warn(f"left out {name!r}, which is empty")
+        elif not chosen and (name in table.row_labels or _names_rows(column)):
             _warn(f"left out {name!r}, which only names the rows; to use it, list the --x columns")
         else:
             columns.append(column)

@@ -65,6 +65,15 @@ def test_another_way_of_saving_gives_the_same_report(run, table):
     assert json.loads(run(options)[1]) == clean
 
 
+def test_column_order_and_empty_columns_change_nothing(run, table):
+    options = "--y price --drop band --model tree --cv 3 --json"
+    clean = run(options)[1]
+    rows = [line.split(",")[::-1] for line in table.read_text().splitlines()]
+    notes = ["note"] + [""] * 80
+    table.write_text("\n".join(",".join([*row, n]) for row, n in zip(rows, notes, strict=True)))
+    assert run(options)[1] == clean
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:.*rank")
 @pytest.mark.parametrize("name", MODEL_NAMES.split())
 def test_every_named_model_learns_from_numbers_with_gaps_and_text(name):
