@@ -7,6 +7,7 @@ where that costs nothing that matters. Otherwise Householder QR gives the same f
 import math
 from bisect import bisect
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -97,9 +98,19 @@ def _explained(factor: Factor) -> bool:
 def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
     moments = grams(basis, data, [data.n])[0]
     factor = Factor.from_gram(moments)
-    if factor is not None and not cancels(moments, factor.solve(basis.size), factor.residual):
+    if factor is None:
+        return _by_qr(basis, data) if math.isfinite(moments.trace()) else None
+    coefficients = factor.solve(basis.size)
+    if not cancels(moments, coefficients, factor.residual):
         return factor
-    return _by_qr(basis, data) if math.isfinite(moments.trace()) else None
+    # The fit is nearly exact. Its residuals e are small, so a fit to them does not cancel.
+    gradient, squares = np.zeros(basis.size), 0.0
+    for _, block in augmented_blocks(basis, data):
+        errors = block[-1] - coefficients @ block[:-1]
+        gradient += block[:-1] @ errors
+        squares += errors @ errors
+    step = gradient[factor.pivots] @ factor.inverse
+    return replace(factor, z=factor.z + step, residual=max(float(squares - step @ step), 0.0))
 
 
 def _by_qr(basis: Basis, data: Data) -> Factor:

@@ -68,7 +68,8 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
     if not np.isfinite(each).all():
         return errors
     # Sums from both ends, since subtracting a fold that holds an outlier would cancel.
-    earlier, later = [*accumulate(each, initial=0.0)], 0.0
+    later = np.zeros(each.shape[1:])
+    earlier = [later, *accumulate(each)]
     for fold in reversed(range(len(each))):
         own, rest = each[fold], earlier[fold] + later
         later = later + own
