@@ -160,17 +160,18 @@ def _correct_file(
     assert worst is not None
     for kind, target in targets.items():
         write_image(drafts.enter_context(replacing(target)), results[kind])
-    if not settings.subtract and worst.uncertainty > DOUBTFUL:
-        warnings.warn(
-            f"{worst.place}: the field is uncertain by {worst.uncertainty:.0%} or more in places; "
-            "--plot shows where",
-            stacklevel=1,
-        )
     output = str(targets["output"])
     return Summary(str(source), output, highest, least, worst.uncertainty, clipped), worst
 
 
 def _report(summaries: list[Summary], args: argparse.Namespace) -> None:
+    for summary in summaries:
+        if not args.subtract and summary.uncertainty > DOUBTFUL:
+            warnings.warn(
+                f"{summary.input}: the field is uncertain by {summary.uncertainty:.0%} or more in "
+                "places; --plot shows where, and --mask can name the background",
+                stacklevel=1,
+            )
     if args.json:
         result: dict[str, Any] = {
             "degree": max(summary.degree for summary in summaries),

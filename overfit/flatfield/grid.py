@@ -42,6 +42,10 @@ class Cells:
     def of(cls, shape: tuple[int, ...], most: int) -> Self:
         return cls(cuts(shape[0], most), cuts(shape[1], most))
 
+    @property
+    def areas(self) -> Floats:
+        return np.outer(np.diff(self.rows), np.diff(self.columns)).astype(float)
+
     def sums(self, values: NDArray[Any], where: Flags | None = None) -> Floats:
         """The sum over each cell. It goes band by band, so as to copy nothing large."""
         bands = np.empty((len(self.rows) - 1, values.shape[1]))

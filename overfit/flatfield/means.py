@@ -28,8 +28,9 @@ class Means:
     @classmethod
     def of(cls, pixels: NDArray[Any], used: Flags, unit: float | None = None) -> Self:
         cells = Cells.of(pixels.shape, SIDE)
-        counts = cells.sums(used)
-        values = cells.sums(pixels, used) / np.maximum(counts, 1)
+        whole = used.all()
+        counts = cells.areas if whole else cells.sums(used)
+        values = cells.sums(pixels, None if whole else used) / np.maximum(counts, 1)
         unit = unit or float(np.abs(values).sum() / max(np.count_nonzero(counts), 1)) or 1.0
         return cls(pixels, used, cells, counts, values / unit, unit)
 

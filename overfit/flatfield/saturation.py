@@ -27,8 +27,7 @@ def saturated_pixels(pixels: NDArray[Any]) -> Flags | None:
 def clear_of(saturated: Flags, usable: Flags) -> Flags:
     """The usable pixels, less the saturated and their fringe, where only low values survive."""
     cells = Cells.of(saturated.shape, SIDE)
-    areas = np.outer(np.diff(cells.rows), np.diff(cells.columns))
-    fringe = window_sums(cells.sums(saturated), 2) > CROWDED * window_sums(areas, 2)
+    fringe = window_sums(cells.sums(saturated), 2) > CROWDED * window_sums(cells.areas, 2)
     unclipped = usable & ~saturated
     clear: Flags = unclipped & cells.spread(~fringe)
     enough = np.count_nonzero(clear) >= LEAST_KEPT * np.count_nonzero(unclipped)

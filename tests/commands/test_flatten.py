@@ -116,6 +116,13 @@ def test_a_mask_lines_up_with_the_image_as_displayed(run):
     expect_flat(np.rot90(ImageOps.exif_transpose(Image.open("out.jpg"))), 150)
 
 
+def test_an_image_without_a_background_draws_a_warning(capsys):
+    patches = np.random.default_rng(0).integers(60, 250, (6, 6), dtype="uint8")
+    Image.fromarray(patches.repeat(12, axis=0).repeat(12, axis=1)).save("in.png")
+    assert main(["flatten", "in.png", "out.png"]) == 0
+    assert "in.png: the field is uncertain" in capsys.readouterr().err
+
+
 def test_a_folder_is_corrected_file_by_file_with_a_progress_bar(capsys):
     Path("in").mkdir()
     Image.fromarray(shaded(100)).save("in/a.PNG")
