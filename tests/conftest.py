@@ -15,7 +15,7 @@ from .support import library
 from .support.chapters import chapter_of
 from .support.subject import Subject
 
-EXAMPLES = {"quick": 25, "deep": 500}
+EXAMPLES = {"brief": 12, "quick": 25, "deep": 500}  # a learner waits for the brief one
 
 
 def pytest_addoption(parser):
@@ -39,7 +39,8 @@ def pytest_configure(config):
             suppress_health_check=list(HealthCheck),
             phases=[Phase.explicit, Phase.generate, Phase.shrink],
         )
-    settings.load_profile("deep" if config.option.deep else "quick")
+    usual = "brief" if config.option.implementation else "quick"
+    settings.load_profile("deep" if config.option.deep else usual)
     if config.option.hypothesis_seed is None:
         config.option.hypothesis_seed = str(secrets.randbelow(10**9))
     config.pluginmanager.register(Session(config, chapter_of, vars(library)), "overfit-session")

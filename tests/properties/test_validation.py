@@ -229,14 +229,18 @@ def test_noise_variance_ignores_what_the_model_explains(subject, problem):
     The fit absorbs the addition whole, and the residuals do not move. So the estimate sees only the
     noise, together with any part of the truth that the degree is too low to follow.
 
-    Catches: the variance of y or of its differences; residuals of another degree.
+    Catches: the variance of y or of its differences; residuals of another degree; a floor under the
+    estimate.
 
     Hint: Is your estimate made from the residuals of the fit of this degree?
     """
-    y = problem.y + problem.polynomial(problem.degree)(problem.x)
+    explained = problem.polynomial(problem.degree)(problem.x)
+    y = problem.y + explained
     before = subject(problem.x, problem.y, problem.degree)
     after, allowed = subject(problem.x, y, problem.degree), 2 * squared_tolerance(y, problem.y)
     expect.close(after, before, allowed, "the noise variance with a polynomial added to y")
+    alone = subject(problem.x, explained, problem.degree)
+    expect_mean_square(alone, 0, explained, "the noise variance of a polynomial with no noise")
 
 
 @judges("noise_variance", tiers=BOTH)

@@ -71,7 +71,7 @@ def test_leave_one_out_error_is_honest_about_one_row_fewer(subject, rng):
 
     Hint: compare your result with n actual refits on five or six rows.
     """
-    setting = Setting(rng.permutation(line(12)), cubic, sigma=0.5, degree=3)
+    setting = Setting(rng.permutation(line(8)), cubic, sigma=0.5, degree=3)
     expected = np.mean(setting.sigma**2 / (1 - np.diag(solve(setting).hat)))
     mean = exact_mean(lambda y: subject(setting.x, y, 3), setting)
     expect.close(mean, expected, setting.tolerance, "the mean leave-one-out MSE, if σ = 0.5")

@@ -8,8 +8,14 @@ from hypothesis import strategies as st
 from overfit.checking.contract import Broken, Settled
 
 from ..support import expect
+from ..support.chapters import CHAPTERS, ROOT
 from ..support.marks import judges
 from ..support.subject import Subject
+
+
+def test_every_law_file_has_its_place_in_the_teaching_order():
+    files = [*ROOT.glob("properties/test_*.py"), *ROOT.glob("statistics/test_*.py")]
+    assert sorted(CHAPTERS) == sorted(path.relative_to(ROOT).as_posix() for path in files)
 
 
 def test_assertions_hold_up_to_their_bounds():

@@ -88,7 +88,7 @@ def for_all(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
 
             # Under one seed for all, every law would be tried on the same few problems.
             @seed(int(rng.integers(2**63)))
-            @settings(max_examples=max(1, settings().max_examples // (2 if thorough else 4)))
+            @settings(max_examples=_count_examples(subject.name, thorough))
             @given(recipes(subject.name, subject.tier, top, max_spare))
             def holds(recipe):
                 attempt(subject, recipe)
@@ -168,6 +168,13 @@ def recipes(function, tier, max_degree, max_spare):
         k=st.integers(2, 12) if function == "held_out_predictions" else st.just(2),
         seed=st.integers(0, 2**16),
     )
+
+
+def _count_examples(function, thorough):
+    """Most go to the law that pins a function down, unless each call may be many fits."""
+    refits = function in ("held_out_predictions", "loo_mse")
+    divisor = 4 if not thorough else 2 if refits else 1
+    return max(1, settings().max_examples // divisor)
 
 
 def _smaller(recipe):

@@ -26,6 +26,8 @@ CHAPTERS = (
     "statistics/test_effective_capacity.py",
     "statistics/test_past_interpolation.py",
     "statistics/test_false_claims.py",
+    "properties/test_flat_field.py",
+    "statistics/test_flat_field_band.py",
 )
 
 

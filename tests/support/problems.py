@@ -134,6 +134,7 @@ def build(recipe, function, tier, min_degree=0):
         rng = np.random.default_rng(recipe.seed)
         x = _inputs(recipe, names, tier, degree, support, rng)
         folds = np.array_split(rng.permutation(len(x)), min(recipe.k, len(x)))
+        folds = folds[::-1] if recipe.k % 2 else folds  # the longer folds need not come first
         if TIERS[tier].condition(x, degree) > limit:
             if degree > min_degree:
                 degree -= 1

@@ -221,6 +221,17 @@ def empty_residuals_of_lstsq(x, y, degree):
     return total / (len(y) - degree - 1)
 
 
+@wrong_variance("noise_variance_ignores_what_the_model_explains")
+def kept_above_zero(x, y, degree):
+    return max(careful.noise_variance(x, y, degree), 1e-8)
+
+
+@wrong_held_out(REFITS)
+def folds_cut_afresh(x, y, degree, folds):
+    again = np.array_split(np.concatenate(folds), len(folds))
+    return careful.held_out_predictions(x, y, degree, again)
+
+
 def one_degree_too_high(function, x, y, degree, *folds):
     return function(x, y, degree + 1, *folds)
 
