@@ -1,6 +1,8 @@
 """The work behind `overfit fit`: from the tables to a model, its curve and its predictions."""
 
 import argparse
+import re
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,7 +64,13 @@ def analyse(args: argparse.Namespace) -> Analysis:
         new, lines = read_like(other, inputs), other.lines
     known = ~np.isnan(new.min(axis=1))
 
-    curve, model = _choose(x, y, args.degree, args.max_degree, args.cv)
+    with warnings.catch_warnings(record=True) as caught:
+        curve, model = _choose(x, y, args.degree, args.max_degree, args.cv)
+    for warning in caught:  # the library numbers the inputs, and the user knows them by name
+        text = re.sub(
+            r"\binput (\d+)", lambda n: f"column {inputs[int(n[1])].name!r}", str(warning.message)
+        )
+        warnings.warn(text, warning.category, stacklevel=1)
     return Analysis(
         inputs=inputs,
         target=target,

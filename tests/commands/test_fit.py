@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -221,3 +222,45 @@ def test_a_bad_option_is_named(run, capsys, option):
     with pytest.raises(SystemExit, match="2"):
         run(option)
     assert "whole number" in capsys.readouterr().err
+
+
+def test_a_rank_warning_names_the_column(capsys):
+    save("flat.csv", x=X, batch=[5] * 60, y=Y)
+    with warnings.catch_warnings(action="always"):
+        assert main(["fit", "flat.csv", "--y", "y", "--x", "x", "--x", "batch"]) == 0
+    assert "column 'batch' is constant" in capsys.readouterr().err
+
+
+def test_true_and_false_are_one_and_zero(run):
+    save("flags.csv", x=X > 5, y=3 + 2 * (X > 5))
+    save("new.csv", x=["yes", "FALSE"])
+    result = run("--predict new.csv --json", "flags.csv")
+    assert_allclose([row["prediction"] for row in result["predictions"]], [5, 3])
+
+
+@pytest.mark.parametrize("form", ["{y}{m:02}", "{y}Q{q}", "{y}-Q{q}", "Q{q} {y}"])
+def test_months_and_quarters_stand_for_their_first_day(run, form):
+    days = [date(2020 + n // 4, 1 + n % 4 * 3, 1) for n in range(12)]
+    cells = [form.format(y=day.year, m=day.month, q=day.month // 3 + 1) for day in days]
+    save("periods.csv", x=cells, y=[1 + (day - days[0]).days for day in days])
+    assert_allclose(run("--json", "periods.csv")["coef"], [1, 1])
+
+
+def test_a_month_with_two_digits_after_it_asks_for_the_year(run):
+    save("months.csv", x=["Jan-20", "Feb-20", "Mar-20"], y=[1, 2, 4])
+    assert "write the year in full" in run(table="months.csv", code=2)
+
+
+def test_two_names_in_one_option_are_not_taken_for_the_header(run):
+    save("whole.csv", x=[1, 2, 3], y=[2, 4, 7])
+    assert "no column 'x,y'" in run(table="whole.csv", columns="--y y --x x,y", code=2)
+
+
+@pytest.mark.parametrize(
+    "hours", [[21, 22, 23, 24, 25, 26], [8, 12, 16, 8, 12, 16], [14, 15, 1, 9]]
+)
+def test_only_times_that_run_through_midnight_go_on_past_24(run, hours):
+    save("times.csv", x=[f"{hour % 24}:00" for hour in hours], y=hours)
+    result = run("--degree 1 --predict times.csv --json", "times.csv")
+    assert_allclose([row["prediction"] for row in result["predictions"]], hours)
+    assert_allclose(result["coef"], [0, 1], atol=1e-9)

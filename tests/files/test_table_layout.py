@@ -15,6 +15,7 @@ CLEAN = "x,y\n1.5,10\n2,20.25\n3,35\n4,41\n"
 X, Y = [1.5, 2, 3, 4], [10, 20.25, 35, 41]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 NAMED = "name,x,y\na,1.5,10\nb,2,20.25\nc,3,35\nd,4,41\n"
+R_TABLE = '"x" "y"\n"1" 1.5 10\n"2" 2 20.25\n"5" 3 35\n"7" 4 41\n'
 
 SAME = {
     "semicolons": CLEAN.replace(",", ";"),
@@ -36,6 +37,13 @@ SAME = {
     "details above": "Operator,Kim\nYear,2024\nRate,5\n\n" + CLEAN,
     "comments": "# made, then checked\n" + CLEAN.replace("3,35", "# recalibrated\n3,35"),
     "numpy header": "# " + CLEAN,
+    "numpy header and spaces": "# " + CLEAN.replace(",", " "),
+    "rows numbered under a hash": "# x y\n1 1.5 10\n2 2 20.25\n3 3 35\n4 4 41\n",
+    "markdown": "| x | y |\n|:-:|--:|\n| 1.5 | 10 |\n| 2 | 20.25 |\n| 3 | 35 |\n| 4 | 41 |\n",
+    "underlined header": CLEAN.replace("x,y", "x,y\n=====").replace(",", " "),
+    "R": R_TABLE,
+    "R with commas": R_TABLE.replace(" ", ","),
+    "R with tabs and no quotes": NAMED.removeprefix("name,").replace(",", "\t"),
     "empty rows": "\n\n" + CLEAN.replace("\n3", "\n\n,\n   \n3") + ",\n\n",
     "header in capitals": CLEAN.replace("x,y", " X , Y "),
     "units row": CLEAN.replace("x,y", "x,y\nmg,kg/ha"),
@@ -68,6 +76,9 @@ REFUSED = {
     "1,2\n3,4\n5,6\n": "line 1 holds values; add a header",
     "x,y\n1,2\n2,3,5\n3,4\n": "line 3 has 3 cells, but the header has 2",
     "x,y\n1,2,5\n2,3,5\n3,4,5\n": "line 2 has 3 cells, but the header has 2",
+    "x,y\na,2,5\nb,3,5\nc,4,5\n": "line 2 has 3 cells.*name every column",
+    "x\ty\n1\t2\t5\n2\t3\t5\n3\t4\t5\n": "line 2 has 3 cells.*name every column",
+    "wind speed x y\n1 2 3\n2 3 4\n3 4 5\n": "line 1 has 4 names for 3 columns",
     "x,y,\n1,2,\n2,3,5,\n3,4,\n": "line 3 has 4 cells",
     "x,y,remark\n1,2,\n2,3,5,\n3,4,\n": "line 3 has 4 cells, but the header has 3",
     "name,x,y\na,1,2\nb,2,3\nc,3,4\nd,oops,\n": "line 5, column 'x'",

@@ -7,14 +7,16 @@ _CLOCK = (
 )
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
 _MOMENT = rf"^(?P<day>.+?)(?:,?[t ]+{_CLOCK}{_ZONE})?$"
-COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+_YEAR_MONTH = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"
+_DAY = r"(?:0[1-9]|[12]\d|3[01])"
+COMPACT = f"^{_YEAR_MONTH}{_DAY}?$"
 # polars turns from 2068 to 1969. Leaving out 40 to 68 refuses a series that would tear there.
 _YY = r"(?:[0-37-9]\d|69)"
 # Shapes of a date once its separators are dashes. polars alone would take "24" for the year 24.
 _UNAMBIGUOUS = {
     r"\d{4}-\d\d?-\d\d?": "%Y-%m-%d",
     r"\d\d?-[a-z]+-\d{4}": "%d-%B-%Y",
-    COMPACT: "%Y%m%d",
+    _YEAR_MONTH + _DAY: "%Y%m%d",
     rf"\d\d?-[a-z]+-{_YY}": "%d-%B-%y",
     r"[a-z]+-\d\d?-\d{4}": "%B-%d-%Y",
 }
@@ -63,7 +65,10 @@ def _day(order: dict[str, str]) -> pl.Expr:
         pl.col("day")
         .str.replace_all("[-/., ]+", "-")
         .str.replace(r"\bsept\b", "sep")
-        # A month alone stands for its first day.
+        # A month or a quarter alone stands for its first day.
+        .str.replace(r"^(?:(\d{4})-?(q[1-4])|(q[1-4])-?(\d{4}))$", "${1}${4}-${2}${3}")
+        .str.replace_many(["q1", "q2", "q3", "q4"], ["01", "04", "07", "10"])
+        .str.replace(f"^({_YEAR_MONTH})$", "${1}01")
         .str.replace(r"^(\d{4}-\d\d)$", "${1}-01")
         .str.replace(r"^((?:[a-z]+|\d\d)-\d{4})$", "01-${1}")
     )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -28,6 +28,7 @@ class Grid:
     lines: pl.Series
     widths: pl.Series
     separator: str | None = None  # None in a workbook
+    quotes_labels: bool = False  # whether rows start with a quoted cell
 
     def place(self, row: int) -> str:
         """The file and line of a row, to start a message with."""
@@ -35,8 +36,8 @@ class Grid:
 
     def keep(self, rows: pl.Series) -> "Grid":
         """The rows where `rows` is true."""
-        parts = self.cells.filter(rows), self.lines.filter(rows), self.widths.filter(rows)
-        return Grid(self.source, *parts, self.separator)
+        cells, lines = self.cells.filter(rows), self.lines.filter(rows)
+        return replace(self, cells=cells, lines=lines, widths=self.widths.filter(rows))
 
 
 def key(name: str) -> str:
@@ -76,7 +77,8 @@ def read_delimited(path: Path, wanted: Sequence[str] = ()) -> Grid:
         cells = cells.select(pl.all().str.replace_all(ending, "\n", literal=True))
         breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
         lines += breaks.cum_sum() - breaks
-    return Grid(str(path), stripped(cells), lines, widths, separator)
+    quotes_labels = text.startswith('"', text.rfind("\n") + 1)
+    return Grid(str(path), stripped(cells), lines, widths, separator, quotes_labels)
 
 
 def stripped(cells: pl.DataFrame) -> pl.DataFrame:
@@ -93,7 +95,7 @@ def _separator(lines: list[str], wanted: Sequence[str]) -> str:
     """The separator that sets a number or date apart on the most lines."""
     if hint := re.match(rf"(?i)sep=([{SEPARATORS}])", lines[0]):
         return hint[1]
-    lines = [line.strip(" ") for line in lines if line.strip()]
+    lines = [line.strip(" ") for line in lines if line.strip().strip("-=+ ")]
     valued = {mark: [_sets_value_apart(mark, line) for line in lines] for mark in SEPARATORS}
     most = max(map(sum, valued.values()))
     best = next((mark for mark in SEPARATORS if 2 * sum(valued[mark]) > most), None)
@@ -112,7 +114,7 @@ def _is_one_column(lines: list[str], first: int, mark: str, wanted: Sequence[str
     """Whether the mark is only ever inside a value, as in "1,5", under one name."""
     whole = all(re.search(VALUE, line) for line in lines[first:] if mark in line)
     above = lines[first - 1]
-    return whole and first > 0 and (mark not in above or key(above) in map(key, wanted))
+    return whole and first > 0 and (mark not in above or {key(above)} == set(map(key, wanted)))
 
 
 def _well_quoted(text: str, separator: str) -> str:

@@ -13,6 +13,7 @@ from .totals import totals
 
 HEADER_ROWS = 200  # the header is one of the first so many rows that are not empty
 _COMMENT = r"^(?:#+(?:\s|$)|```)"
+_RULE = r"^(?::-+:?|-+:|[-=+]{3,})$"  # a row of these is as good as empty
 _UNIT = (
     r"(?i)^[(\[].*[)\]]$|[/°%$€£²³]|^(?:-|[kcmµμn]?(?:[mgslavwjnk]|hz|pa|mol)|h|min|days?|years?)$"
 )
@@ -30,31 +31,30 @@ class Layout:
 
 def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     """Lay out a grid whose header, if there is a choice, is the row with the `wanted` names."""
-    grid = grid.keep(_any(grid.cells, pl.all().is_not_null()))
+    grid = grid.keep(_any(grid.cells, ~pl.all().str.contains(_RULE)))
     if grid.cells.is_empty():
         raise ValueError(f"{grid.source} is empty")
     sample = _shapes(grid.cells.head(SAMPLE_LINES))
     lower = sample.tail((sample.height + 1) // 2)
     valued = [column.name for column in lower if column.sum() > (~column).sum()]
     at = _header_row(grid, sample, valued, wanted)
-    header = grid.cells.row(at, named=True)
+    header, width = _header(grid, at)
     named = [column for column, name in header.items() if name]
 
     repeated = grid.cells.select(
         pl.all_horizontal(pl.col(c).eq_missing(header[c]) for c in named)
     ).to_series()
     repeated &= False in sample.row(at)  # a row may well equal the header "0,1"
-    comment = grid.cells.to_series().str.contains(_COMMENT).fill_null(False)
-    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated & ~comment)
+    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated & ~_comments(grid))
     notes = []
     for what, rule in ("units", _units), ("a footnote", _footnotes), ("a total", _totals):
-        if len(named) > 1 and (rows := rule(body, valued, grid.widths[at])):
+        if len(named) > 1 and (rows := rule(body, valued, width)):
             more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
             notes.append(f"{body.place(rows[0])}{more}: taken for {what}, and left out")
             body = body.keep(~body.lines.is_in(body.lines.gather(rows).to_list()))
     if body.cells.is_empty():
         raise ValueError(f"{grid.place(at)} is taken for the header, and no rows of data follow it")
-    body = _aligned(body, grid.widths[at], int(named[-1]) + 1)
+    body = _aligned(body, width, int(named[-1]) + 1)
     return Layout(body, _names(body.cells, header), tuple(notes))
 
 
@@ -100,6 +100,39 @@ def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Seq
     if False not in shapes.row(at) and True in shapes.row(at) and not (numbered or years):
         raise ValueError(f"{grid.place(at)} holds values; add a header that names the columns")
     return at
+
+
+def _header(grid: Grid, at: int) -> tuple[dict[str, str | None], int]:
+    """The name above each column, and how many cells that gives a row."""
+    names, width = list(grid.cells.row(at)), grid.widths[at]
+    below = grid.keep((grid.lines > grid.lines[at]) & ~_comments(grid))
+    if grid.separator and len(below.lines):
+        usual = max(below.widths.mode())
+        if grid.separator == " " and usual < width and re.fullmatch("#+|%", names[0] or ""):
+            names, width = [*names[1:], None], width - 1  # numpy's comment mark is no name
+        elif (below.widths == width + 1).all() and _has_row_names(below, width):
+            names, width = [None, *names[:-1]], width + 1  # R gives its row names no cell
+        if grid.separator == " " and max(below.widths) < width:
+            raise ValueError(
+                f"{grid.place(at)} has {width} names for {usual} columns; "
+                "put quotes around a name that contains a space"
+            )
+    return dict(zip(grid.cells.columns, names, strict=True)), width
+
+
+def _has_row_names(body: Grid, width: int) -> bool:
+    """Whether the extra cell of every row is its first, and not half of a number or a remark."""
+    labels, last = body.cells.to_series(), body.cells.to_series(width)
+    if labels.null_count() or last.null_count() or not labels.is_unique().all():
+        return False
+    words = not labels.str.contains(VALUE).any()
+    return body.quotes_labels or (
+        words and body.separator == "\t" and blanked(last).str.contains(VALUE).all()
+    )
+
+
+def _comments(grid: Grid) -> pl.Series:
+    return grid.cells.to_series().str.contains(_COMMENT).fill_null(False)
 
 
 def _units(body: Grid, valued: list[str], _: int) -> list[int]:
@@ -148,9 +181,10 @@ def _aligned(body: Grid, width: int, last_named: int) -> Grid:
     lost = short & (body.lines == body.lines[-1])
     if len(rows := (ragged | (short & ~lost & (body.widths > 1))).arg_true()):
         at, count = rows[0], body.widths[rows[0]]
+        advice = "name every column in it" if ragged.all() else "give each row one cell a column"
         raise ValueError(
             f"{body.place(at)} has {'over ' * (count == cells.width)}{count} cells, but the header "
-            f"has {room}; give each row one cell a column, and put quotes around a cell "
+            f"has {room}; {advice}, and put quotes around a cell "
             f"that contains {body.separator!r}"
         )
     return replace(body, cells=cells.select(pl.when(~lost).then(c) for c in cells.columns[:room]))

@@ -4,14 +4,14 @@ import polars as pl
 
 _MISSING = [
     *("na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nat", "null", "(null)", "none", "nil", "\\n"),
-    *("missing", "?", ".", "..", "...", "-", "--", "---", "–", "—"),
+    *("missing", "no log", "?", ".", "..", "...", "-", "--", "---", "–", "—"),
 ]
 _CURRENCY = "[$€£¥₹]"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
 # Looks like a number, date or time. Loose on purpose: it tells data from titles and headers.
 VALUE = (
-    rf"(?i)^(?:[-+−–($€£¥₹ ]*(?:[.,]?\d|{_MONTH}[-., ]+\d)"
-    rf"(?:[-+−\d.,:/'’ \xa0\u202f]|[et][-+]?\d|{_MONTH})*"
+    rf"(?i)^(?:[-+−–($€£¥₹ ]*(?:[.,]?\d|{MONTH}[-., ]+\d)"
+    rf"(?:[-+−\d.,:/'’ \xa0\u202f]|[et][-+]?\d|{MONTH})*"
     r"(?:[ap]m|z|utc|[)%$€£¥₹])?|[-+]?(?:nan|inf|infinity))$"
 )
 _TYPOGRAPHY = {

@@ -19,6 +19,7 @@ Readings = tuple[pl.Series, pl.Series]
 DECIMALS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
 _LISTED = 60
+_SHORT_YEAR = rf"(?i)(?:\d\d?[-/.]\w+[-/.]|{numbers.MONTH}[- ])\d\d\b"
 
 
 class Table:
@@ -80,7 +81,7 @@ class Table:
         """What most of the cells are, so that one slip does not turn numbers into categories."""
         cells = self._cells(name).drop_nulls()
         cells = cells.gather_every(len(cells) // SAMPLE_LINES + 1)
-        if len(cells) and len(cells[0]) == 8 and cells.str.contains(f"^{dates.COMPACT}$").all():
+        if len(cells) and cells.str.contains(dates.COMPACT).all():
             return "date"
         plain = 2 * cells.cast(pl.Float64, strict=False).count() >= len(cells)
         if plain or 2 * _either(numbers.readings(cells)).count() >= len(cells):
@@ -105,7 +106,7 @@ class Table:
         if rows := (values.is_null() & cells.is_not_null()).arg_true().to_list():
             others = f" (nor are {len(rows) - 1:,} more cells there)" if len(rows) > 1 else ""
             cell, advice = cells[rows[0]][:60], "correct it, or leave it empty"
-            if re.match(r"\d\d?[-/.]\w+[-/.]\d\d\b", cell) and kind != "number":
+            if re.match(_SHORT_YEAR, cell) and kind != "number":
                 kind, advice = "date", "write the year in full"
             raise ValueError(
                 f"{self.place(rows[0], name)}: {cell!r} is not a "
