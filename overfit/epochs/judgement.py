@@ -12,7 +12,7 @@ from .trend import Floats, Trend, measure, spread
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FEWEST_POINTS = 4
+FEWEST_POINTS = 3
 RISE = 0.03  # of validation loss above its trough
 FALL = 0.08  # of validation loss per length of the run: 2% from a quarter more training
 BLOW_UP = float(np.log(1.5))
@@ -130,11 +130,12 @@ def judge(
             train_loss = _training_at(training, positions, int(values.argmin()))
             gap = validation_loss - train_loss
             final_gap = float(values[-1]) - _training_at(training, positions, len(values) - 1)
+    keep = f"{unit} {shown(best_epoch or 0)}"
     verdict, evidence, next_step = (
         _non_finite(training, validation, unit)
         or _blow_up(training, validation)
-        or _too_short(validation)
-        or _course(training, validation, final_gap, f"{unit} {shown(best_epoch or 0)}")
+        or _too_short(validation, keep)
+        or _course(training, validation, final_gap, keep)
     )
     return History(
         verdict=verdict,
@@ -172,9 +173,9 @@ def _training_at(training: Losses, validated: Floats, index: int) -> float:
     return float(recent.mean() if len(recent) else np.interp(end, positions, values))
 
 
-def _trend(losses: Losses, fewest: int) -> Trend | None:
+def _trend(losses: Losses) -> Trend | None:
     positions, values = losses.finite()
-    return measure(positions, values) if len(values) >= fewest else None
+    return measure(positions, values) if len(values) > 1 else None
 
 
 def _non_finite(training: Losses, validation: Losses, unit: str) -> Finding | None:
@@ -198,7 +199,7 @@ def _blow_up(training: Losses, validation: Losses) -> Finding | None:
     positions, values = training.finite()
     if len(values) < 2:
         return None
-    train, held_out = measure(positions, values), _trend(validation, 2)
+    train, held_out = measure(positions, values), _trend(validation)
     if train.points[-1] - train.smooth[0] < EXPLOSION:
         # A change of augmentation or an unlucky batch raises training loss alone.
         spared = (
@@ -237,21 +238,34 @@ def _leapt(train: Trend, values: Floats) -> bool:
     return bool(values[-1] > highest and leap > max(BLOW_UP, 2 * train.margin(1, train.width)))
 
 
-def _too_short(validation: Losses) -> Finding | None:
-    n = np.isfinite(validation.values).sum()
-    if n >= FEWEST_POINTS:
+def _too_short(validation: Losses, best: str) -> Finding | None:
+    """Fewer than three losses, or three with a turn that one stray point could have made."""
+    positions, values = validation.finite()
+    n = len(values)
+    if n > FEWEST_POINTS:
         return None
-    return (
-        HistoryVerdict.INCONCLUSIVE,
-        f"A trend needs {FEWEST_POINTS} validation losses, and this run has {n or 'none'}.",
-        "Validate more often, or train longer." if n else "Log the loss on held-out data too.",
-    )
+    evidence = f"A trend needs {FEWEST_POINTS} validation losses, and this run has {n or 'none'}."
+    if n == FEWEST_POINTS:
+        trend = measure(positions, values)
+        first, second = np.diff(trend.points)
+        peak = first > RISE and second < -RISE
+        if not (peak or (second > RISE and not trend.rise())):
+            return None
+        course = ", ".join(f"{value:.4g}" for value in values)
+        evidence = f"Validation loss went {course}, and three points cannot tell that from noise."
+    if not n:
+        cure = "Log the loss on held-out data too."
+    elif values[-1] > values.min():
+        cure = f"Keep {best}, and validate more often to see whether the rise is real."
+    else:
+        cure = "Validate more often, or train longer."
+    return HistoryVerdict.INCONCLUSIVE, evidence, cure
 
 
 def _course(training: Losses, validation: Losses, gap: float | None, best: str) -> Finding:
     """The verdict on a run that did not fail."""
     positions, values = validation.finite()
-    held_out, train = measure(positions, values), _trend(training, FEWEST_POINTS)
+    held_out, train = measure(positions, values), _trend(training)
     rise, rate = held_out.rise(), held_out.fall_rate(FALL)
     # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
     recovering = held_out.trough < np.median(positions) and rate > 2 * rise
@@ -289,6 +303,11 @@ def _kept_falling(train: Trend, since: float) -> bool:
 def _plateau(train: Trend | None, values: Floats, gap: float | None, best: str) -> Finding:
     level = float(np.median(values[-3:]))
     evidence = f"Validation loss is neither clearly falling nor rising, at about {level:.4g}."
+    if (np.diff(values[-4:]) < 0).all():
+        evidence = (
+            f"Validation loss has levelled off: its last fall was from {values[-2]:.4g} "
+            f"to {values[-1]:.4g}."
+        )
     if gap is not None and gap > WIDE_GAP * (level if values.min() >= 0 else spread(values)):
         evidence += f" It ends {gap:.3g} above training loss, a wide gap: that is overfitting"
         evidence += " which stopping earlier will not cure."

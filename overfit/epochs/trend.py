@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 
 MOST_POINTS = 400  # a longer curve is cut into this many blocks, each its median
 CLEAR = 2.5  # standard errors
+PLAIN = 0.1  # a change between two points that is believed with no measure of their noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,10 @@ class Trend:
         """How far the curve ends above its trough, or zero if noise explains that."""
         width, level = self.width, self.smooth[-1]
         if width == 1 and len(self.points) > 2 and level <= np.sort(self.points)[1]:
-            return 0.0  # one low point before the end is as likely to be luck
+            # One low point before the end may be luck, unless a steady fall leads to a plain turn.
+            at, falls = self.points.argmin(), np.diff(self.points) < -PLAIN / 3
+            turn = float(level - self.points[at])
+            return turn if turn > PLAIN and falls[:at].all() and not falls[at:].any() else 0.0
         starts = [(self.smooth[i], 2 * i + 1) for i in range(width // 2)]
         troughs = [*starts, (self.smooth[width // 2 :].min(), width)]
         rises = [(level - low, self.margin(width, points)) for low, points in troughs]
@@ -73,7 +77,8 @@ class Trend:
         since_lowest = n - 1 - (n // 2 + int(self.points[n // 2 :].argmin()))
         second_half = self.smooth[(n - 1) // 2] - min(self.smooth[-1], self.points[-1])
         # A short slide that sets no record, or ends a level second half, is noise that wanders.
-        if since_lowest > (0.22 * n if self.width > 1 else 0) or second_half < least / 2:
+        stale = since_lowest > (0.22 * n if self.width > 1 else 0)
+        if stale or second_half < least * (n // 2) / n:
             return 0.0
         for share in (0.2, 0.35, 0.5, 0.65):
             tail = self.points[-max(2 if n < 6 else 3, round(share * n)) :]

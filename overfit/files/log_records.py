@@ -107,6 +107,26 @@ def records(source: Path | str, log: Any) -> Records:
     return Records(source, columns, len(log))
 
 
+def frame_records(source: str, frame: Any) -> Records:
+    """Read a data frame, whose NaN is an empty cell, except where a full column ends in NaN."""
+    if getattr(getattr(frame, "index", None), "name", None) not in (None, *frame.columns):
+        frame = frame.reset_index()
+    columns = {
+        str(name).strip(): {
+            row: cell
+            for row, cell in enumerate(frame[name])
+            if str(cell) not in ("nan", "None", "<NA>")
+        }
+        for name in frame.columns
+    }
+    # A row that brings a new column, such as a test or a summary, is no longer training.
+    newest = max((min(cells, default=0) for cells in columns.values()), default=0)
+    for cells in columns.values():
+        if len(cells) > max(newest, 1) and max(cells) == len(cells) - 1:
+            cells.update(dict.fromkeys(range(len(cells), len(frame)), np.nan))
+    return Records(source, columns, len(frame))
+
+
 def _lists(log: Mapping[Any, Any], prefix: str = "") -> dict[str, list[Any]]:
     """The lists in a mapping, with those of {"train": {"loss": [...]}} named "train/loss"."""
     lists = {}

@@ -11,7 +11,7 @@ import numpy as np
 from ..epochs.judgement import History, Losses, judge
 from ..epochs.trend import Floats
 from .log_columns import EPOCHS, STEPS, Log, called, is_ultralytics, loss_columns
-from .log_records import is_json, listing, read_json, records
+from .log_records import frame_records, is_json, listing, read_json, records
 from .log_rows import Column, Flags, carried, read_losses
 
 
@@ -30,7 +30,7 @@ def history(
     """Tell whether a training run overfits, and which epoch to keep.
 
     Call it as `history(path)`, as `history(train_losses, validation_losses)` with epochs counted
-    from 0, or on Keras' `history.history` or Transformers' `trainer.state.log_history`.
+    from 0, or on a data frame, Keras' `history.history` or Transformers' `log_history`.
     `train`, `validation` and `epoch` name columns that their names do not give away; several
     names are added up. `sheet`, `decimal` and `dates` settle what a table leaves open.
     """
@@ -39,7 +39,7 @@ def history(
         lists = {"train_losses": log, "validation_losses": validation_losses}
         table: Log = records("the history", {n: _sequence(n, v) for n, v in lists.items()})
     elif hasattr(log, "columns"):
-        raise ValueError("pass a data frame's two loss columns, or the path of its file")
+        table = frame_records("the data frame", log)
     elif not isinstance(log, str | os.PathLike):
         table = records("the history", getattr(log, "history", log))
     elif is_json(Path(log)):
@@ -47,10 +47,24 @@ def history(
     else:
         from .tables import read_table
 
+        _refuse_console_output(Path(log))
         table = read_table(
             Path(log), [*train, *validation], sheet=sheet, decimal=decimal, dates=dates
         )
     return _judge_last_run(table, *loss_columns(table, train, validation), epoch)
+
+
+def _refuse_console_output(path: Path) -> None:
+    """Progress bars and printed metrics would be split at their spaces, into nonsense."""
+    with path.open("rb") as file:
+        lines = file.read(50_000).splitlines()
+    printed = sum(bool(re.search(rb"(?i)loss'? ?[:=] ?'?\d", line)) for line in lines)
+    rows = sum(bool(re.search(rb"\d\s*[,;\t|]\s*-?\d", line)) for line in lines)
+    if printed > max(2, rows):
+        raise ValueError(
+            f"{path} is console output; pass the file that the framework saves, such as "
+            "trainer_state.json, metrics.csv, results.csv or that of Keras' CSVLogger"
+        )
 
 
 def _sequence(name: str, losses: Any) -> list[Any]:

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import overfit
@@ -62,7 +63,7 @@ def test_sample_logs_saved_again_by_a_spreadsheet_give_the_same_answers(tmp_path
         frame.to_excel(workbook, index=False, engine="xlsxwriter")
         options = {"sep": ";", "decimal": ",", "encoding": "utf-8-sig", "quoting": csv.QUOTE_ALL}
         frame.to_csv(copy, **options)
-        for saved in (copy, workbook):
+        for saved in (copy, workbook, frame):
             assert answer(overfit.history(saved)) == pytest.approx(expected), (path.name, saved)
 
 
@@ -285,7 +286,6 @@ def test_losses_may_be_any_sequence(kind):
         ((TRAIN, VALIDATION[:7]), "7 values for 8 epochs"),
         ((TRAIN, ["low"] * 8), "entry 1 of 'validation_losses': 'low' is not a number"),
         ((TRAIN, 0.5), "must be a sequence"),
-        ((pd.DataFrame(KERAS),), "two loss columns"),
         (([], []), "no losses"),
         ((TRAIN,), "neither a list of entries nor"),
     ],
@@ -307,3 +307,35 @@ def test_bad_sequences_are_refused(arguments, message):
 def test_bad_files_are_refused_with_the_place(read, header, rows, message):
     with pytest.raises(ValueError, match=f"training.log.*{message}"):
         read(header, rows)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_nan_in_a_data_frame_is_a_gap_unless_a_full_column_ends_in_it(frame):
+    sparse = [NAN if n % 2 == 0 else loss for n, loss in enumerate(VALIDATION)]
+    assert answer(overfit.history(frame({"loss": TRAIN, "val_loss": sparse}))) == OVERFIT
+    ended = {name: [*losses, NAN] for name, losses in KERAS.items()}
+    assert overfit.history(frame(ended)).verdict == "optimization_failure"
+    tested = {**ended, "test_loss": [NAN] * 8 + [0.6]}
+    assert answer(overfit.history(frame(tested))) == OVERFIT
+
+
+def test_a_data_frame_may_keep_its_epochs_in_the_index():
+    frame = pd.DataFrame(KERAS, index=pd.RangeIndex(1, 9, name="epoch"))
+    assert overfit.history(frame).best_epoch == 4
+
+
+def test_the_table_on_a_transformers_model_card(tmp_path):
+    path = tmp_path / "README.md"
+    path.write_text(
+        "| Training Loss | Epoch | Step | Validation Loss |\n|:---:|:---:|:---:|:---:|\n"
+        "| No log | 1.0 | 230 | 0.40 |\n| No log | 2.0 | 460 | 0.52 |\n| 0.3 | 3.0 | 690 | 0.71 |\n"
+    )
+    assert answer(overfit.history(path)) == ("overfit", 1, 1)
+
+
+@pytest.mark.parametrize(
+    "line", ["9/9 - 1s - loss: 0.5 - val_loss: 0.6", "{'loss': 0.5, 'epoch': 1.0}", "loss=0.5"]
+)
+def test_console_output_is_refused_as_such(read, line):
+    with pytest.raises(ValueError, match=r"console output.*trainer_state\.json"):
+        read(None, f"{line}\n" * 5)

@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 import overfit
 
 VERDICTS = ["overfit", "improving", "plateau", "optimization_failure"]
-LENGTHS = [6, 12, 30, 100, 1000]
+LENGTHS = [3, 6, 12, 30, 100, 1000]
 TWISTS = ["none", "spikes", "first outlier", "negative", "wandering", "schedule", "batches"]
 
 

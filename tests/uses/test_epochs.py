@@ -44,7 +44,16 @@ def test_simulated_runs_get_the_verdict_they_were_built_for(verdict, twist):
         ([0.9, 0.8, 0.72, 0.66], "improving"),
         ([3, 3.6, 4.2, 4.4, 4.2, 4, 3.8, 3.7, 3.55, 3.4, 3.3, 3.2], "improving"),  # a warm-up
         ([INF, NAN, 0.9, 0.8, 0.7, 0.6], "improving"),
-        ([0.9, 0.8, 0.7], "inconclusive"),
+        ([0.6, 0.45, 0.35, 0.44], "overfit"),  # a steady fall, and a plain turn
+        ([0.9, 0.8, 0.7], "improving"),
+        ([0.62, 0.55, 0.533], "improving"),
+        ([0.4, 0.52, 0.71], "overfit"),
+        ([0.4, 0.5, 0.495], "overfit"),
+        ([0.45, 0.35, 0.42], "overfit"),
+        ([0.45, 0.38, 0.382], "plateau"),
+        ([0.45, 0.38, 0.40], "inconclusive"),
+        ([0.5, 0.9, 0.7], "inconclusive"),
+        ([0.9, 0.8], "inconclusive"),
         ([], "inconclusive"),
         ([0.9, 0.8, 0.7, 0.6, INF], "optimization_failure"),
         ([0.9, NAN], "optimization_failure"),
@@ -70,6 +79,29 @@ def test_shapes_of_validation_loss(validation, verdict):
 )
 def test_a_rise_in_validation_loss_is_read_beside_training_loss(train, verdict):
     assert overfit.history(train, U_SHAPED).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("train", "verdict"),
+    [
+        ([0.5, 1.0, 2.0], "optimization_failure"),
+        ([0.5, 0.55, 0.6], "plateau"),
+        ([None, 0.5, 0.6], "plateau"),
+        ([None, 0.5, 0.3], "overfit"),
+    ],
+)
+def test_three_epochs_overfit_only_if_training_loss_fell(train, verdict):
+    assert overfit.history(train, [0.4, 0.52, 0.71]).verdict == verdict
+
+
+def test_a_short_run_that_got_worse_is_not_told_to_train_longer():
+    assert overfit.history([0.5, 0.2], [0.4, 0.6]).next_step.startswith("Keep epoch 0")
+
+
+def test_a_slow_steady_fall_is_not_denied():
+    result = overfit.history(steady_fall(4), [1.25, 1.18, 1.17, 1.165])
+    assert result.verdict == "plateau"
+    assert "from 1.17 to 1.165" in result.evidence
 
 
 def test_training_loss_that_steps_up_alone_has_not_blown_up():
