@@ -65,8 +65,9 @@ def _sine(levers: dict[str, Any]) -> tuple["Sine", dict[str, Any], str]:
     from ..experiments import sine
 
     result = sine.run(**levers)
+    style = ".4f" if result.sigma >= 0.1 else ".3e"  # four decimals would hide a small σ²
     rows = [
-        (degree, *(f"{error:.4f}" for error in (train, exact.train_mse, test, exact.test_mse)))
+        (degree, *(f"{error:{style}}" for error in (train, exact.train_mse, test, exact.test_mse)))
         for degree, train, test, exact in zip(
             result.degrees, result.train_mse, result.test_mse, result.expected, strict=True
         )

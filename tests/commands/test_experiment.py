@@ -108,3 +108,8 @@ def test_the_plot_is_saved(words, tmp_path):
 def test_a_bad_lever_is_named(words, cause, capsys):
     assert main(["experiment", *words]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_the_sine_table_shows_small_errors(capsys):
+    assert main(["experiment", "sine", "--sigma", "0.001", "--degrees", "12", "--trials", "2"]) == 0
+    assert "1.333e-07" in capsys.readouterr().out  # σ² (n − p) / n
