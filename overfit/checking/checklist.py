@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from itertools import groupby
 
-from .contract import TIERS
+from .contract import CONTRACT, TIERS
 from .results import Result, Run, Status, all_passed, overall
 
 WIDTH = 100
@@ -90,13 +90,19 @@ def _laws(run: Run, tier: str) -> str:
     lines = [_TIER_TITLES[tier], "=" * len(_TIER_TITLES[tier])]
     for chapter, in_chapter in groupby(results, lambda result: result.chapter):
         lines.append(chapter)
-        for _, group in groupby(in_chapter, lambda result: result.law):
-            cases = list(group)
+        laws = [list(cases) for _, cases in groupby(in_chapter, lambda result: result.law)]
+        waiting = [cases for cases in laws if overall(cases) is Status.NOT_ATTEMPTED]
+        folded = waiting if len(waiting) > 1 and run.internals is None else []
+        for cases in (cases for cases in laws if cases not in folded):
             status = overall(cases)
             names = ", ".join(c.function for c in cases if c.status is status)
             named = cases[0].function and any(case.failure for case in cases)
             text = f"{cases[0].claim} [{names}]" if named else cases[0].claim
             lines.append(_wrap(f"  {status:13}  ", text))
+        if folded:
+            missing = {case.function for cases in folded for case in cases}
+            text = f"{len(folded)} laws of {', '.join(n for n in CONTRACT if n in missing)}"
+            lines.append(_wrap(f"  {Status.NOT_ATTEMPTED:13}  ", text))
     return "\n".join(lines)
 
 
@@ -117,26 +123,26 @@ def _failures(run: Run) -> list[str]:
 
 
 def _summary(run: Run) -> str:
-    lines = []
-    groups = run.by_function()
-    for tier in TIERS:
-        results = [result for result in run.results if result.tier == tier]
-        if results:
-            lines.append(f"{tier.capitalize()}: {_law_tally(results)}")
-        own = {name: group for (t, name), group in groups.items() if t == tier}
-        missing = [name for name, group in own.items() if overall(group) is Status.NOT_ATTEMPTED]
-        lines += [f"  {name:22}{tally(own[name])}" for name in own if name not in missing]
-        if missing:
-            lines.append(_wrap(f"  {'not attempted':22}", ", ".join(missing)))
+    lines = [line for tier in TIERS for line in _tier_summary(run, tier)]
     lines += ["", _wrap("", _next_step(run)), f"Repeat this run with --hypothesis-seed {run.seed}"]
     return "\n".join(lines)
 
 
-def _law_tally(results: list[Result]) -> str:
-    """Count each law once, as the list above does."""
-    laws = [list(cases) for _, cases in groupby(results, lambda result: result.law)]
-    standing = [next(c for c in cases if c.status is overall(cases)) for cases in laws]
-    return tally([r for r in standing if r.status is not Status.DEMONSTRATION]) or "nothing to run"
+def _tier_summary(run: Run, tier: str) -> list[str]:
+    """A law counts once for each function that it judges, so the lines add up to the total."""
+    results = [r for r in run.results if r.tier == tier and r.status is not Status.DEMONSTRATION]
+    if not results:
+        return []
+    lines, missing = [f"{tier.capitalize()}: {tally(results)}"], []
+    for name in [*CONTRACT, ""]:
+        own = [result for result in results if result.function == name]
+        if own and overall(own) is Status.NOT_ATTEMPTED:
+            missing.append(name)
+        elif own:
+            lines.append(f"  {name or 'demonstrations':22}{tally(own)}")
+    if missing:
+        lines.append(_wrap(f"  {Status.NOT_ATTEMPTED:22}", ", ".join(missing)))
+    return lines
 
 
 def _next_step(run: Run) -> str:

@@ -13,6 +13,18 @@ from .contract import FITS
 from .guard import PREDICTOR, copied, parameters
 
 
+@dataclass(frozen=True)
+class _Draws:
+    """A generator as it stood before a call."""
+
+    seed: Any
+    state: dict[str, Any]
+
+    @classmethod
+    def of(cls, rng: Any) -> Self:
+        return cls(rng.bit_generator.seed_seq.entropy, rng.bit_generator.state)
+
+
 @dataclass(eq=False)
 class Call:
     """A call as it was made. A predictor's `maker` is the fit that returned it."""
@@ -25,7 +37,7 @@ class Call:
     @classmethod
     def of(cls, name: str, arguments: Sequence[Any], maker: "Call | None") -> Self:
         kept = [
-            item.bit_generator.state if isinstance(item, np.random.Generator) else copied(item)
+            _Draws.of(item) if isinstance(item, np.random.Generator) else copied(item)
             for item in arguments
         ]
         return cls(name, kept, maker)
@@ -66,9 +78,10 @@ class _Script:
             self.lines.append(f"print({call.name}({arguments}))")
 
     def _argument(self, parameter: str, value: Any) -> str:
-        if isinstance(value, dict):
-            self.lines.append(f"rng = np.random.Generator(np.random.{value['bit_generator']}())")
-            self._assign("rng.bit_generator.state", repr(value))
+        if isinstance(value, _Draws):
+            self.lines.append(f"rng = np.random.default_rng({value.seed})")
+            if np.random.default_rng(value.seed).bit_generator.state != value.state:
+                self._assign("rng.bit_generator.state", repr(value.state))
             return "rng"
         text = _literal(value)
         if not isinstance(value, list | np.ndarray):

@@ -112,6 +112,8 @@ def _rows(name: str, result: Any, n: int) -> NDArray[np.float64]:
     values = _numbers(name, result)
     if values.shape != (n,):
         hint = "Return one number for each input, in a flat array, even for a single input."
+        if name == PREDICTOR and values.ndim == 1:
+            hint = "Does the predictor use the inputs that it is given, or the training inputs?"
         _refuse(name, f"an array of shape ({n},)", _kind(values), hint)
     return values
 

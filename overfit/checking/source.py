@@ -71,6 +71,18 @@ def defines(statement: ast.stmt) -> bool:
     return not any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
 
 
+def names_taken(cells: list[Cell], module: str) -> set[str]:
+    """The names that the code takes from a module. Empty if only running it could tell."""
+    nodes = [node for cell in cells for node in ast.walk(cell.tree)]
+    aliases = {n.asname or n.name for n in nodes if isinstance(n, ast.alias) and n.name == module}
+    attributes = {n.value: n.attr for n in nodes if isinstance(n, ast.Attribute)}
+    names = {attributes.get(n, "*") for n in nodes if isinstance(n, ast.Name) and n.id in aliases}
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module == module:
+            names |= {alias.name for alias in node.names}
+    return set() if any(name.startswith(("*", "__")) for name in names) else names
+
+
 def _code_cells(path: Path, text: str) -> dict[str, str]:
     try:
         texts = {

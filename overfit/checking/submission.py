@@ -18,7 +18,7 @@ from typing import Any
 from .contract import CONTRACT, Broken, Failure, Settled
 from .guard import PREDICTOR
 from .process import Ended, Process
-from .source import Cell, compiled, defines
+from .source import Cell, compiled, defines, names_taken
 
 # Allowances, as multiples of the time limit.
 PER_LAW = 12  # for all the calls of one law
@@ -57,9 +57,10 @@ class Submission:
         """Run the file for the first time. It is a ValueError if nothing in it can be judged."""
         for path, cells in self.modules.values():
             _copy_named_files(cells, path.parent, Path(self._scratch.name))
-        self._running()
-        if not self.names:
-            raise ValueError("\n".join([self._nothing_found(), *self.notes.values()]))
+        process = self._running()
+        problem = self._nothing_to_adapt(process) if self.names else self._nothing_found()
+        if problem:
+            raise ValueError("\n".join([problem, *self.notes.values()]))
 
     def function(self, name: str, tier: str) -> Callable[..., Any] | None:
         """The function, for the use of one law. One that has hung or crashed is not tried again."""
@@ -173,6 +174,17 @@ class Submission:
         observed = f"still running after {seconds:.3g} s{''.join(places[:1])}"
         hint = "Look for a loop that never ends. If the code is only slow, raise --time-limit."
         return Failure(f"calling {called}", "a result", observed, hint=hint)
+
+    def _nothing_to_adapt(self, process: Process) -> str:
+        """An adapter has its functions whatever the file holds, so the file is asked itself."""
+        if "adapter" not in self.modules:
+            return ""
+        (path, _), (adapter, cells) = self.modules["submission"], self.modules["adapter"]
+        defined, wanted = process.ask(self.time_limit, "defined"), names_taken(cells, "submission")
+        if defined & {*(wanted or defined), *CONTRACT}:
+            return ""
+        listed = f": {', '.join(sorted(wanted))}" if wanted else ""
+        return f"{path} defines none of the functions or classes that {adapter} uses{listed}."
 
     def _nothing_found(self) -> str:
         path, cells = self.modules["submission"]

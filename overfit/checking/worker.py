@@ -121,6 +121,10 @@ class Worker:
             self.functions = {k: f for k, f in self.functions.items() if namespace.get(k, f)}
         return list(self.functions)
 
+    def defined(self) -> set[str]:
+        """The names that the checked file has bound."""
+        return {name for name in vars(sys.modules["submission"]) if not name.startswith("__")}
+
     def call(
         self, target: str | int, arguments: list[Any], handle: int, dropped: list[int]
     ) -> tuple[str, Any]:

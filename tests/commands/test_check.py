@@ -63,6 +63,18 @@ def test_a_right_file_passes_whatever_pytest_settings_surround_it(check, monkeyp
     assert len(list(Path().iterdir())) == 5
 
 
+def test_missing_functions_are_folded_and_the_summary_adds_up(check):
+    options = ["--chapters", "recovery,ridge", "-m", "not numerics"]
+    text = TEXTBOOK + "from overfit import fit as fit_surface"
+    output = check(text, *options)[1]
+    assert re.search(r"\nRidge\n  not attempted  \d+ laws of fit_ridge\n\n", output)
+    total, *lines = output.rpartition("\nMathematics:")[2].partition("\n\n")[0].splitlines()
+    passed = [int(count) for count in re.findall(r"(\d+) passed", " ".join(lines))]
+    assert len(passed) == 2
+    assert total.startswith(f" {sum(passed)} passed, ")
+    assert "not attempted  At alpha = 0" in check(TEXTBOOK, *options, "-v")[1]
+
+
 def test_one_bug_gives_one_explanation_and_the_seed_repeats_it(check):
     wrong = TEXTBOOK.replace("X.T @ y))", "X.T @ y)[::-1])")
     code, output = check(wrong, "--chapters", "capacity,recovery")
@@ -197,6 +209,24 @@ def test_an_adapted_failure_can_be_pasted_and_a_missing_name_is_not_attempted(ch
     assert re.search("not attempted +mse", output)
     pasted = subprocess.run([sys.executable, "-c", wrong + example_in(output)], capture_output=True)
     assert pasted.stdout.startswith(b"["), pasted.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "call", "expected"),
+    [
+        ("", "submission.loss", 2),
+        ("import numpy as np\ndef other(): ...", "submission.loss", 2),
+        ("", "getattr(submission, 'loss')", 2),
+        (RIGHT.replace("mse", "loss"), "getattr(submission, 'loss', None) or submission.cost", 0),
+        ("def loss(y, p): raise NotImplementedError", "submission.loss", 0),
+        ("def folds(n, k, rng): ...", "submission.loss", 0),
+    ],
+)
+def test_a_file_with_nothing_for_the_adapter_exits_two(check, text, call, expected):
+    Path("adapter.py").write_text(f"import submission\ndef mse(y, p): return ({call})(y, p)")
+    code, output = check(text, "--adapter", "adapter.py", "-k", LAW)
+    assert code == expected
+    assert ("learner.py defines none" in output) == (expected == 2)
 
 
 @pytest.mark.parametrize(("text", "expected"), [(RIGHT, 0), (WRONG, 1), ("def (", 2)])

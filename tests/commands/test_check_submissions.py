@@ -234,6 +234,17 @@ def test_a_bad_call_gives_a_plain_failure(load, name, body, observed):
     assert observed in failure_of(judged, lambda: judged(X, X, 1)(X)).observed
 
 
+def test_a_predictor_of_the_training_inputs_gets_its_own_hint(load):
+    judged = subject(load("def fit(x, y, degree): return lambda new: y"), "fit")
+    assert "training inputs" in failure_of(judged, lambda: judged(X, X, 1)(X[:1])).hint
+
+
+def test_an_unused_generator_is_shown_by_its_seed(load):
+    judged = subject(load("def folds(n, k, rng): pass"), "folds")
+    code = failure_of(judged, lambda: judged(4, 2, np.random.default_rng(7))).code
+    assert code.splitlines()[1:] == ["rng = np.random.default_rng(7)", "print(folds(4, 2, rng))"]
+
+
 @pytest.mark.parametrize("drawer", ["rng", "rng.spawn(1)[0]"])
 def test_the_generator_advances_as_it_would_in_one_process(load, drawer):
     text = f"import numpy as np\ndef folds(n, k, rng): return np.split({drawer}.permutation(n), k)"
@@ -272,7 +283,8 @@ def test_the_example_restores_the_generator():
     judged, seen, printed = Subject("folds", "mathematics", folds), [], []
 
     def law():
-        seen.append(judged(20, 2, np.random.default_rng(5)))
+        rng = np.random.default_rng(5)
+        seen.extend(judged(20, 2, rng) for _ in range(2))
         expect.that(False, "nothing")
 
     exec(failure_of(judged, law).code, {"folds": folds, "print": printed.append})
