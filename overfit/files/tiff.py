@@ -5,6 +5,7 @@ and its pixel size without either being parsed.
 """
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -69,7 +70,8 @@ def cannot_hold(pages: list[Page]) -> None:
 def write(path: Path, pages: list[Page]) -> None:
     large = sum(page.pixels.nbytes for page in pages) > _CLASSIC_BYTES
     byteorder = pages[0].native.get("tiff", {}).get("byteorder")  # that of the carried tags
-    with tifffile.TiffWriter(path, bigtiff=large, byteorder=byteorder) as file:
+    # Left to itself, tifffile puts a description of its own in a file named .ome.tif.
+    with tifffile.TiffWriter(path, bigtiff=large, byteorder=byteorder, ome=False) as file:
         for page in pages:
             options = _options(page)
             pixels = _inverted(page) if options["photometric"] in _INK else page.pixels
@@ -195,13 +197,25 @@ def _native(stored: tifffile.TiffPage, bits: int | None) -> dict[str, Any]:
         # ImageJ reads an uncompressed stack as one run of pixels.
         "contiguous": imagej and compression == COMPRESSION.NONE and not bits,
         "extratags": [
-            tag.astuple()
+            _self_contained(tag) if tag.code == _DESCRIPTION and stored.is_ome else tag.astuple()
             for tag in stored.tags
             if (tag.dtype == DATATYPE.ASCII or tag.code in _CARRIED)
             and tag.code not in stale
             and tag is stored.tags.get(tag.code)
         ],
     }
+
+
+def _self_contained(description: tifffile.TiffTag) -> tuple[Any, ...]:
+    """OME-XML without the name of its own file, where a reader would find the old pixels.
+
+    The files of a set name one another, and stay a set when a folder is corrected.
+    """
+    code, kind, _, xml, once = description.astuple()
+    links = re.compile(rb"<(?:\w+:)?UUID\b[^>]*>([^<]*)</(?:\w+:)?UUID>")
+    if len(set(links.findall(xml))) == 1:
+        xml = links.sub(b"", xml)
+    return code, kind, len(xml), xml, once
 
 
 def _options(page: Page) -> dict[str, Any]:

@@ -58,6 +58,27 @@ TIFFS = {
 }
 
 
+def test_an_ome_file_keeps_its_description_under_an_ome_name(tmp_path):
+    pixels, options = TIFFS["OME"]
+    tifffile.imwrite(source := tmp_path / "a.ome.tif", pixels, **options)
+    write_image(target := tmp_path / "b.ome.tif", read_image(source))
+    assert tifffile.tiffcomment(target) == tifffile.tiffcomment(source)
+
+
+@pytest.mark.parametrize("other", ["urn:uuid:1", "urn:uuid:2"])
+def test_an_ome_file_stops_naming_its_source_unless_it_is_one_of_a_set(other, tmp_path):
+    planes = "".join(
+        f'<TiffData><UUID FileName="a.ome.tif">{uuid}</UUID></TiffData>'
+        for uuid in ("urn:uuid:1", other)
+    )
+    xml = f'<?xml version="1.0"?><OME UUID="urn:uuid:1">{planes}</OME>'
+    tifffile.imwrite(
+        source := tmp_path / "a.tif", noise((2, 9, 12)), description=xml, metadata=None
+    )
+    alone = xml.replace('<UUID FileName="a.ome.tif">urn:uuid:1</UUID>', "")
+    assert tifffile.tiffcomment(copied(source)) == (alone if other == "urn:uuid:1" else xml)
+
+
 @pytest.mark.parametrize("kind", TIFFS)
 def test_a_tiff_is_written_back_as_it_was(kind, tmp_path):
     pixels, options = TIFFS[kind]
