@@ -26,6 +26,7 @@ class Data:
     offset: float
     unit: float
     kept: Mask | None = None  # which of the caller's rows these are, if not all
+    names: tuple[str, ...] = ()  # of the inputs, if they came in a data frame
 
     @property
     def n(self) -> int:
@@ -65,7 +66,13 @@ def prepare(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Dat
     low, high = values.item(values.argmin()), values.item(values.argmax())
     offset = min(max(low, 0.0), high)  # nearest to zero, so that subtracting it loses no digit
     unit = math.ldexp(1.0, math.frexp(max(high - offset, offset - low))[1])
-    return Data(points, values, scales, offset, unit, kept)
+    return Data(points, values, scales, offset, unit, kept, column_names(x))
+
+
+def column_names(x: object) -> tuple[str, ...]:
+    """A data frame's column names. Anything else, or a frame of numbered columns, has none."""
+    names = tuple(getattr(x, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else ()
 
 
 def as_points(x: ArrayLike, copy: bool = True) -> tuple[Floats, Mask | None]:

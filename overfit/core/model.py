@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from .basis import Basis, blocks
 from .candidates import Candidates, Family
 from .coefficients import expand, refine
 from .factor import Factor
-from .inputs import Data, Floats, Indices, Mask, as_points, non_negative
+from .inputs import Data, Floats, Indices, Mask, as_points, column_names, non_negative
 from .leave_one_out import held_out_errors
 from .ridge import Penalty, Ridge
 
@@ -217,9 +217,13 @@ class Model:
         values = compute(points)
         return values if hidden is None else np.ma.MaskedArray(values, hidden)
 
-    def _points(self, x: ArrayLike) -> tuple[Floats, Mask | None]:
-        inputs = len(self._data.x)
-        points, hidden = as_points([x] if np.isscalar(x) else x, copy=False)  # type: ignore[arg-type]
+    def _points(self, x: Any) -> tuple[Floats, Mask | None]:
+        inputs, names, given = len(self._data.x), self._data.names, column_names(x)
+        if names and given and names != given:
+            if not set(names) <= set(given):
+                raise ValueError(f"the model was fitted on columns {names}, and x has {given}")
+            x = x[list(names)]
+        points, hidden = as_points([x] if np.isscalar(x) else x, copy=False)
         if len(points) != inputs:
             raise ValueError(
                 f"the model has {inputs} input(s) and x has {len(points)}; pass shape (m, {inputs})"

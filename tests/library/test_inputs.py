@@ -85,6 +85,16 @@ def test_masked_rows_and_zero_weights_are_left_out():
     assert_array_equal(overfit.fit(both, y, 1).leverage == 0, hidden)
 
 
+def test_a_frames_columns_are_matched_by_name():
+    table = pd.DataFrame(sample(20, 3)[0], columns=["a", "b", "c"])
+    model = overfit.fit(table[["a", "b"]], Y, 2)
+    expected = model.predict(table[["a", "b"]].to_numpy())
+    for new in table[["b", "a"]], table, pd.DataFrame(table[["a", "b"]].to_numpy()):
+        assert_allclose(model.predict(new), expected)
+    with pytest.raises(ValueError, match=r"fitted on columns \('a', 'b'\), and x has \('a', 'c'\)"):
+        model.predict(table[["a", "c"]])
+
+
 def test_predicting_one_point_or_none():
     model = overfit.fit(X, Y, 2.0)
     assert_array_equal(model.predict(1.5), model.predict([1.5]))
