@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -54,7 +55,9 @@ def correct_pages(name: str, pages: list[Page], settings: Settings) -> Iterator[
             if is_blank(np.ma.filled(seen, 0)):
                 continue
             blank = False
-            result = _flatten(place, seen, *_companions(settings, index, page, channel), settings)
+            with _naming(place):
+                mask, dark = _companions(settings, index, page, channel)
+                result = flatten(seen, mask, settings.degree, dark=dark, subtract=settings.subtract)
             clipped = _store(result.corrected, pixels, page)
             yield Plane(index, channel, place, result, clipped, _uncertainty(result))
     if blank:
@@ -100,17 +103,17 @@ def _companions(settings: Settings, index: int, page: Page, channel: int) -> tup
     return background, frame.displayed[..., own]
 
 
-def _flatten(place: str, pixels: Any, mask: Any, dark: Any, settings: Settings) -> FlatField:
-    """`flatten`, with its errors and warnings naming the place."""
+@contextmanager
+def _naming(place: str) -> Iterator[None]:
+    """Make errors and warnings name the place."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
-            result = flatten(pixels, mask, settings.degree, dark=dark, subtract=settings.subtract)
+            yield
         except ValueError as error:
             raise ValueError(f"{place}: {error}") from error
     for warning in caught:
         warnings.warn(f"{place}: {warning.message}", stacklevel=3)
-    return result
 
 
 def _store(corrected: NDArray[Any], pixels: NDArray[Any], page: Page) -> int:

@@ -93,10 +93,18 @@ def relative_noise(values: Floats, counts: Floats, level: Floats, background: Fl
 
 def window_sums(values: NDArray[Any], radius: int) -> NDArray[Any]:
     """The sum over the square around each cell; of flags, whether any is set."""
-    for _ in range(2 if radius else 0):
-        sums = values.copy(order="K")
-        for shift in range(1, radius + 1):
-            sums[shift:] += values[:-shift]
-            sums[:-shift] += values[shift:]
-        values = sums.T
-    return values
+    width = 2 * radius + 1
+    return _run_sums(_run_sums(np.pad(values, radius), width).T, width).T if radius else values
+
+
+def _run_sums(values: NDArray[Any], width: int) -> NDArray[Any]:
+    """The sum of each run of `width` rows, from two runs of half as many."""
+    if width == 1:
+        return values
+    half = width // 2
+    halves = _run_sums(values, half)
+    sums: NDArray[Any] = halves[:-half] + halves[half:]
+    if width % 2:
+        sums = sums[:-1]
+        sums += values[width - 1 :]
+    return sums

@@ -12,12 +12,11 @@ from .grid import Basis, Cells, Flags, Floats
 from .means import Means
 from .peak import sample
 from .start import first_surface
-from .surface import draft_surface, fit_surface
+from .surface import UNLIT, draft_surface, fit_surface
 
 MAX_DEGREE = 20
 FEWEST_CELLS = 8
 CELLS_PER_TERM = 3
-UNLIT = 0.05  # of the median level
 FINEST = 1e-6  # differences below this share of the image's level are rounding
 
 

@@ -13,11 +13,10 @@ from ..selection.curve import Curve
 from .estimate import MAX_DEGREE, Estimate, TooLittleBackground, estimate
 from .grid import Flags, Floats
 from .saturation import clear_of, saturated_pixels
+from .surface import DIMMEST
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-DIMMEST = 0.005  # a field below this share of its mean has reached zero
 
 
 @dataclass(frozen=True, eq=False)

@@ -120,6 +120,14 @@ class Basis:
         gram[-1, -1] = np.vdot(weighted, values)
         return gram
 
+    def moments_by_line(self, values: Floats) -> tuple[Floats, Floats]:
+        """The sum of values times each function: along each row, and along each column."""
+        down, across = self.powers.T
+        return (
+            self.rows[down] * (self.columns @ values.T)[across],
+            self.columns[across] * (self.rows @ values)[down],
+        )
+
     def surface(self, coefficients: Floats, dtype: Any = float) -> Floats:
         """The polynomial with these leading coefficients, at every position."""
         table = np.zeros((len(self.rows), len(self.columns)))

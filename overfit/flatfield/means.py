@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from .background import LEAST_KEPT, window_sums
 from .grid import Cells, Flags, Floats
-from .peak import peak
+from .peak import peak, sample
 
 SIDE = 512  # the most cells along a side
+WILDEST = 1e9  # times the median: a "no data" value, whose square would overflow
 SAMPLED = 128  # about how many rows and columns are looked at for specks
 THRESHOLD = 4.0  # standard deviations at which a single pixel stands out
 SPECKLED = 0.003  # the share of such pixels in the background that is worth another pass
@@ -31,8 +32,10 @@ class Means:
         whole = used.all()
         counts = cells.areas if whole else cells.sums(used)
         values = cells.sums(pixels, None if whole else used) / np.maximum(counts, 1)
-        unit = unit or float(np.abs(values).sum() / max(np.count_nonzero(counts), 1)) or 1.0
-        return cls(pixels, used, cells, counts, values / unit, unit)
+        if unit is None:
+            unit = float(np.median(np.abs(sample(values, values != 0)))) if values.any() else 1.0
+        values = values.clip(-WILDEST * unit, WILDEST * unit) / unit
+        return cls(pixels, used, cells, counts, values, unit)
 
     def without_specks(
         self, usable: Flags, background: Flags, level: Floats, noise: Floats, least_noise: float

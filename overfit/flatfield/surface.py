@@ -7,6 +7,7 @@ unless the noise is correlated over a fair part of one.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -25,6 +26,8 @@ NEGLIGIBLE = 0.01  # a squared change to the surface, as a share of its variance
 CLEARANCE = 8.0  # standard errors by which a surface should stay above zero
 CORNERS = 0.005  # on all but this share of the image
 TOLERATED = 4.0  # at the cost of up to this many times the validation error
+DIMMEST = 0.005  # a field below this share of its mean has reached zero
+UNLIT = 0.05  # of the typical level
 CAUTION = 1.5  # on the variance, which takes the choice of the background to be right
 CONDITION_LIMIT = 1e5  # of a fit without a penalty; a Gram matrix squares it
 ROUNDING = 1e-13  # of a sum of squares taken from a Gram matrix, as a share of the values' own
@@ -75,9 +78,16 @@ def fit_surface(
     # but is blind where there is no background. The posterior, noise · (Gram + penalty)⁻¹, is not,
     # and it counts the bias of shrinkage. The bias of stopping at this degree is added.
     jackknife = _jackknife(fit, without)
-    posterior = shrinkage.noise * factor.directions @ factor.directions.T
-    covariance = CAUTION * (jackknife + posterior) / 2 + np.outer(fits[-1] - fit, fits[-1] - fit)
-    return Surface(fit, basis.variance(covariance), degree, curve)
+    inverse = factor.directions @ factor.directions.T
+    covariances = [(jackknife + shrinkage.noise * inverse) / 2]
+    # Both miss the noise that a sensor adds to a whole row or column, which no block holds alone.
+    # With mᵢ the residuals' moments along line i, its covariance is inverse · Σ mᵢmᵢᵀ · inverse.
+    for moments in basis.moments_by_line(weights * (values - basis.surface(fits[-1]))):
+        shifts = inverse @ moments
+        covariances.append(shifts @ shifts.T)
+    bias = np.outer(fits[-1] - fit, fits[-1] - fit)
+    variance = reduce(np.maximum, (basis.variance(CAUTION * each + bias) for each in covariances))
+    return Surface(fit, variance, degree, curve)
 
 
 def _shrunken(
@@ -145,6 +155,7 @@ def _safe_degree(
     chosen: int, curve: Curve, fits: Floats, left_out: Floats, basis: Basis, lit: Flags
 ) -> int:
     """Step down from a surface that may dive under an object, while the background still fits."""
+    lowest = {}
     for degree in range(chosen, -1, -1):
         if curve.validation_mse[degree] > TOLERATED * curve.validation_mse[chosen]:
             break
@@ -152,7 +163,10 @@ def _safe_degree(
         std = np.sqrt(basis.variance(_jackknife(fits[degree], left_out[:, degree]))[lit])
         if np.all(level > std) and np.mean(level < CLEARANCE * std) < CORNERS:
             return degree
-    return chosen
+        lowest[degree] = level.min() / np.abs(level).mean()
+    # None is sure to stay clear. One that does in fact is still better than one that touches zero.
+    clearest = max(lowest, key=lowest.__getitem__)
+    return clearest if lowest[chosen] <= DIMMEST and lowest[clearest] > UNLIT else chosen
 
 
 def _jackknife(fit: Floats, without: Floats) -> Floats:

@@ -5,6 +5,7 @@ import pytest
 from scipy import ndimage
 
 import overfit
+from overfit.flatfield.background import window_sums
 
 from ..support.scenes import LEVEL, RECIPES, Recipe, field_error, illumination, objects, scene
 
@@ -77,6 +78,15 @@ def test_objects_finer_than_a_cell_do_not_shift_the_level(rng):
     assert result.background[specks].mean() < 0.01
 
 
+@pytest.mark.parametrize("radius", [0, 1, 2, 3, 7])
+@pytest.mark.parametrize("shape", [(1, 4), (20, 31)])
+def test_window_sums_are_a_convolution(radius, shape, rng):
+    values = rng.integers(0, 20, shape) // 18
+    expected = ndimage.convolve(values, np.ones((2 * radius + 1,) * 2), mode="constant")
+    np.testing.assert_array_equal(window_sums(values, radius), expected)
+    np.testing.assert_array_equal(window_sums(values > 0, radius), expected > 0)
+
+
 def test_a_blurred_edge_is_not_taken_for_background(rng):
     field = illumination((256, 256), rng)
     contrast = ndimage.gaussian_filter(objects(Recipe(), field.shape, rng), 3)
@@ -124,6 +134,33 @@ def test_non_finite_pixels_are_ignored_and_preserved(rng):
     assert np.isfinite(result.corrected[~missing]).all()
     assert not result.background[missing].any()
     assert field_error(result.field[90:-5, 5:-40], made.field) < 0.005
+
+
+@pytest.mark.parametrize("wild", [1e30, np.finfo("float32").min])
+@pytest.mark.parametrize("where", [np.s_[3, 3], np.s_[:20]])
+@pytest.mark.filterwarnings("error")
+def test_a_huge_value_that_marks_missing_data_is_not_fitted(wild, where, rng):
+    made = scene("dark", rng, 128)
+    image = made.image.copy()
+    image[where] = wild
+    result = overfit.flatten(image)
+    assert not result.background[where].any()
+    assert field_error(result.field[20:], made.field[20:]) < 0.005
+
+
+@pytest.mark.parametrize("lines", [(128, 1), (1, 128)])
+def test_the_band_allows_for_noise_that_a_row_or_a_column_shares(lines, rng):
+    def coverage(made):
+        result = overfit.flatten(made.image + 20 * rng.standard_normal(lines))
+        return np.mean(np.abs(result.field - made.field) <= 1.96 * result.field_std)
+
+    assert np.mean([coverage(scene("dark", rng, 128)) for _ in range(10)]) > 0.85
+
+
+def test_a_photograph_with_no_background_gets_a_positive_field_and_a_wide_band():
+    result = overfit.flatten(pytest.importorskip("skimage.data").coffee()[..., 1])
+    assert result.field.min() > 0
+    assert np.median(1.96 * result.field_std / result.field) > 0.1
 
 
 def test_a_black_surround_is_not_the_background(rng):
