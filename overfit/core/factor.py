@@ -36,7 +36,7 @@ class Factor:
         pivots = lengths.nonzero()[0]
         whole = len(pivots) == len(lengths)
         triangle, failed = dpotrf(gram[:-1, :-1] if whole else gram[np.ix_(pivots, pivots)])
-        if failed or not lengths[0]:
+        if failed or not lengths[0] or not math.isfinite(gram.trace()):
             return None
         inverse = dtrtri(triangle)[0]
         condition = _condition(inverse, lengths[pivots])

@@ -1,5 +1,6 @@
 """The slow, obvious way: monomials and the normal equations, in 400-digit decimals."""
 
+import pickle
 from decimal import Context, Decimal, localcontext
 from itertools import product
 
@@ -7,6 +8,20 @@ import numpy as np
 
 DIGITS = Context(prec=400)
 decimals = np.vectorize(lambda value: Decimal(float(value)), otypes=[object])
+
+
+def remembered(method):
+    """Run in 400 digits, once: mutmut forks from a process that has run the tests already."""
+    answers = {}
+
+    def recall(self, *arguments):
+        key = pickle.dumps([self.key, *(np.asarray(a).tolist() for a in arguments)])
+        if key not in answers:
+            with localcontext(DIGITS):
+                answers[key] = method(self, *arguments)
+        return answers[key]
+
+    return recall
 
 
 def columns(x):
@@ -23,19 +38,21 @@ class SlowFit:
         self.x, self.y = columns(x), np.asarray(y, dtype=float)
         self.weights = np.ones(len(y)) if weights is None else np.asarray(weights, dtype=float)
         self.powers = powers(self.x.shape[1], degree)
-        p = len(self.powers)
-        with localcontext(DIGITS):
-            design = self.design(x)
-            weighted = design.T * decimals(self.weights)
-            system = np.hstack([weighted @ design, decimals(np.eye(p))])
-            system[range(1, p), range(1, p)] += Decimal(alpha)
-            for i in range(p):  # Gauss-Jordan; the matrix is positive definite
-                pivot = system[i] / system[i, i]
-                system -= np.outer(system[:, i], pivot)
-                system[i] = pivot
-            self.inverse, self.weighted = system[:, p:], weighted
-            self.exact = self.inverse @ (weighted @ decimals(y))
+        self.key = [self.x.tolist(), self.y.tolist(), self.weights.tolist(), degree, alpha]
+        self.inverse, self.weighted, self.exact = self.solve(alpha)
         self.coef = self.exact.astype(float)
+
+    @remembered
+    def solve(self, alpha):
+        design, p = self.design(self.x), len(self.powers)
+        weighted = design.T * decimals(self.weights)
+        system = np.hstack([weighted @ design, decimals(np.eye(p))])
+        system[range(1, p), range(1, p)] += Decimal(alpha)
+        for i in range(p):  # Gauss-Jordan; the matrix is positive definite
+            pivot = system[i] / system[i, i]
+            system -= np.outer(system[:, i], pivot)
+            system[i] = pivot
+        return system[:, p:], weighted, system[:, p:] @ (weighted @ decimals(self.y))
 
     def design(self, x):
         one = Decimal(1)
@@ -49,17 +66,17 @@ class SlowFit:
             ]
         )
 
+    @remembered
     def predict(self, x):
-        with localcontext(DIGITS):
-            return (self.design(x) @ self.exact).astype(float)
+        return (self.design(x) @ self.exact).astype(float)
 
+    @remembered
     def hat(self, x):
-        with localcontext(DIGITS):
-            return (self.design(x) @ self.inverse @ self.weighted).astype(float)
+        return (self.design(x) @ self.inverse @ self.weighted).astype(float)
 
+    @remembered
     def leverage_at(self, x):
-        with localcontext(DIGITS):
-            return (self.design(x) @ self.inverse * self.design(x)).sum(axis=1).astype(float)
+        return (self.design(x) @ self.inverse * self.design(x)).sum(axis=1).astype(float)
 
     def mse(self, x, y, weights=None):
         return np.average((self.predict(x) - y) ** 2, weights=weights)

@@ -1,5 +1,6 @@
 """What only this library is asked to do, against exact arithmetic."""
 
+import decimal
 import json
 
 import numpy as np
@@ -38,6 +39,13 @@ def test_coefficients_are_right_to_the_last_digits(n, inputs, degree, weighted):
     x, weights = x + 30, some_weights(n) if weighted else None
     exact = SlowFit(x, y, degree, weights=weights)
     assert_allclose(overfit.fit(x, y, degree, weights=weights).coef, exact.coef, rtol=1e-15)
+
+
+def test_the_callers_decimal_context_changes_nothing():
+    x, y = sample(20)
+    with decimal.localcontext(prec=3):
+        coef = overfit.fit(x, y, 3).coef
+    assert_allclose(coef, SlowFit(x, y, 3).coef, rtol=1e-15)
 
 
 def test_coefficients_that_cancel_in_the_basis_are_right():

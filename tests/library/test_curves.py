@@ -243,12 +243,13 @@ def test_both_can_be_automatic():
         ((1000, 1), 15),
         ((10, 1), 8),
         ((3, 1), 1),
+        ((1000, 900, 1), 1),
+        ((602, 600), 1),
         ((2, 1), 0),
         ((1000, 1, 30), 30),
         ((1000, 1, 0), 0),
         ((10**6, 4), 8),
         ((10**6, 4, 15), 15),
-        ((10**6, 900), 1),
         ((10, 900), 0),
         ((2, 900, None, True), 1),
         ((1, 900, None, True), 0),
@@ -273,3 +274,51 @@ def test_a_curve_plots_both_errors():
         [training.get_ydata(), validation.get_ydata()], [curve.train_mse, curve.validation_mse]
     )
     assert chosen.get_xdata()[0] == curve.simplest
+
+
+@pytest.mark.parametrize("k", [2, 5])
+def test_few_folds_widen_the_margin(k):
+    errors = 10.0 * np.arange(k)[:, None] + np.random.default_rng(0).normal([3, 0], 0.1, (k, 2))
+    curve = overfit.Curve.from_folds([1, 2], errors, errors)
+    paired = np.std(errors[:, 0] - errors[:, 1], ddof=1) / k**0.5
+    assert_allclose(curve.margin[0], 2 * 1.5 * (k + 1) / (k - 1) * paired)
+    assert (curve.name, curve.simplest) == ("degree", 2)
+
+
+def test_a_holdout_in_many_blocks():
+    x, y = sample(20_000)
+    curve = overfit.validation_curve(x, y, [2], [(range(100), range(100, 20_000))])
+    errors = overfit.fit(x[:100], y[:100], 2).predict(x[100:]) - y[100:]
+    assert_allclose(curve.validation_mse, np.mean(errors**2))
+
+
+def test_overlapping_tests_are_not_taken_for_folds():
+    x, y = sample(30)
+    splits = default_splits(30)[:3] + default_splits(30, seed=1)[:2]
+    for cv in (
+        splits,
+        default_splits(30) * 2,
+        [(range(10, 20), range(10)), (range(10), range(10, 20))],
+    ):
+        assert_curve(overfit.validation_curve(x, y, [2], cv), [2], [fold_errors(x, y, 2, cv)])
+
+
+def test_a_refitted_row_keeps_the_penalty():
+    x, y = sample(12)
+    x[0] = 3000
+    scores = (x - x.mean()) / x.std()
+    model = overfit.fit(x, y, 3, 1e-12, penalty="standardized")
+    assert_allclose(model.loo_mse, loo_losses(scores, y, 3, 1e-12).mean(), rtol=1e-6)
+
+
+def test_the_alphas_that_are_tried():
+    x, y = sample(30)
+    scores = np.vander((x - x.mean()) / x.std(), 4)[:, :-1]
+    squares = np.linalg.svd(scores - scores.mean(axis=0), compute_uv=False) ** 2
+    curve = overfit.fit(1e3 * x, y, 3, "auto", penalty="standardized").curve
+    assert_allclose(curve.values[[1, -1]], [1e-6 * squares[-1], 1e3 * squares[0]])
+    assert len(curve.values) == int(5 * np.log10(curve.values[-1] / curve.values[1])) + 2
+    assert (curve.name, overfit.fit(x, y, 0, "auto").alpha) == ("alpha", 0)
+    for scale, end, limit in (1e200, -1, 1e300), (1e-200, 1, 1e-300):
+        assert overfit.fit(scale * x, y, 3, "auto").curve.values[end] == pytest.approx(limit, abs=0)
+    assert len(overfit.fit(1e9 * x, y, 6, "auto").curve.values) == 201

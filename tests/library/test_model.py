@@ -114,6 +114,12 @@ def test_extrapolation_is_flagged_outside_the_range_and_in_gaps():
     with pytest.warns(overfit.RankWarning):
         tied = overfit.fit(points, y, 2)
     assert tied.extrapolates([[1, 2], [1, 2.01]]).tolist() == [0, 1]
+    with pytest.warns(overfit.RankWarning):
+        twins = overfit.fit(np.column_stack([x, x]), np.sin(x), 5)
+    grid = np.linspace(0, 10, 400)
+    flags = model.leverage_at(grid) > 2 * model.leverage.max()
+    assert_array_equal(model.extrapolates(grid), flags)
+    assert_array_equal(twins.extrapolates(np.column_stack([grid, grid])), flags)
 
 
 def test_an_interpolating_fit_claims_nothing_about_the_noise():
@@ -151,6 +157,7 @@ def test_expected_errors_follow_from_the_hat_matrix(alpha):
     assert_allclose([errors.bias, errors.variance], [bias, variance])
     assert_allclose(errors.test_mse, np.mean(bias**2 + variance) + 0.04)
     in_sample = overfit.expected_errors(x, np.sin, 3, 0.04, alpha=alpha, penalty="standardized")
+    assert_allclose(overfit.expected_errors(x, np.sin, 3, 0.04).gap, 0.08 * 4 / 12)
     assert_allclose(in_sample.test_mse, in_sample.in_sample_mse)
     freedom = overfit.fit(x, x, 3, alpha, penalty="standardized").effective_parameters
     assert_allclose(in_sample.gap, 0.08 * freedom / 12)
