@@ -17,6 +17,8 @@ from .surface import UNLIT, draft_surface, fit_surface
 MAX_DEGREE = 20
 FEWEST_CELLS = 8
 CELLS_PER_TERM = 3
+FEW_PHOTONS = 2.0
+PHOTON_TAIL = 1.5  # times the standard deviation of so low a count
 FINEST = 1e-6  # differences below this share of the image's level are rounding
 
 
@@ -101,9 +103,14 @@ def _lit(means: Means) -> Flags:
 
 def _least_noise(means: Means) -> float:
     """A lower bound on the noise, lest one of a few whole values pass for all the background."""
-    rounding = 0.5 / means.unit if means.pixels.dtype.kind in "iu" else FINEST
     values, used = means.values.astype(np.float32), means.counts > 0
     down = np.diff(values, axis=0)[used[1:] & used[:-1]]
     across = np.diff(values, axis=1)[used[:, 1:] & used[:, :-1]]
     steps = np.abs(np.r_[down, across, 0])  # the median step is 0.95 σ in white noise
-    return max(rounding, 0.7 * float(np.median(steps)))
+    least = max(FINEST, 0.7 * float(np.median(steps)))
+    if means.pixels.dtype.kind == "f":
+        return least
+    # A count of a photon or so has a narrow peak and a long tail, which is background too.
+    mean = abs(float(values[used].mean())) * means.unit
+    rounding = min(max(PHOTON_TAIL * mean**0.5, 0.5), 1.0) if mean < FEW_PHOTONS else 0.5
+    return max(least, float(rounding) / means.unit)

@@ -8,7 +8,7 @@ unless the noise is correlated over a fair part of one.
 
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..core.factor import Factor
 from ..core.inputs import Indices
 from ..selection.curve import Curve
 from .grid import Basis, Flags, Floats
+from .peak import sample
 from .shrinkage import Shrinkage, factor_of, least_penalty
 
 PERIOD = 5
@@ -69,7 +70,7 @@ def fit_surface(
     if degree is None:
         degree = _choose(curve, fits, left_out)
         if lit is not None:
-            degree = _safe_degree(degree, curve, fits, left_out, basis, lit)
+            degree = _safe_degree(degree, curve, fits, left_out, basis, lit, (weights > 0) & fine)
         fit, without = fits[degree], left_out[:, degree]
     else:
         fit, without = _least_squares(folds, basis.size(degree), degree)
@@ -152,16 +153,29 @@ def _choose(curve: Curve, fits: Floats, left_out: Floats) -> int:
 
 
 def _safe_degree(
-    chosen: int, curve: Curve, fits: Floats, left_out: Floats, basis: Basis, lit: Flags
+    chosen: int,
+    curve: Curve,
+    fits: Floats,
+    left_out: Floats,
+    basis: Basis,
+    lit: Flags,
+    sound: Flags,
 ) -> int:
-    """Step down from a surface that may dive under an object, while the background still fits."""
+    """Step down from a surface that may dive under an object, while the background still fits.
+
+    The `sound` cells are background that differs from the surface by fine noise alone.
+    """
+    tolerated = curve.validation_mse <= TOLERATED * curve.validation_mse[chosen]
+    level = basis.surface(fits[chosen])
+    if not tolerated[0] and level[sound].min(initial=np.inf) < UNLIT * np.median(
+        sample(level, lit)
+    ):
+        return chosen  # the background itself fades to black, which a lower degree would hide
     lowest = {}
-    for degree in range(chosen, -1, -1):
-        if curve.validation_mse[degree] > TOLERATED * curve.validation_mse[chosen]:
-            break
+    for degree in takewhile(tolerated.__getitem__, range(chosen, -1, -1)):
         level = basis.surface(fits[degree])[lit]
         std = np.sqrt(basis.variance(_jackknife(fits[degree], left_out[:, degree]))[lit])
-        if np.all(level > std) and np.mean(level < CLEARANCE * std) < CORNERS:
+        if np.all(level > std) and np.mean((level < CLEARANCE * std) & ~sound[lit]) < CORNERS:
             return degree
         lowest[degree] = level.min() / np.abs(level).mean()
     # None is sure to stay clear. One that does in fact is still better than one that touches zero.

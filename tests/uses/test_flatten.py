@@ -119,9 +119,25 @@ def test_a_constant_image_is_left_alone(value):
     assert result.degree == 0
 
 
-def test_few_photons_give_an_unbiased_field(rng):
-    field = 2 * illumination((200, 200), rng) / LEVEL
-    assert overfit.flatten(rng.poisson(field)).field.mean() == pytest.approx(2, rel=0.02)
+@pytest.mark.parametrize(("photons", "side"), [(2, 200), (0.6, 600), (0.3, 400), (0.1, 800)])
+def test_few_photons_give_an_unbiased_field(photons, side, rng):
+    field = photons * illumination((side, side), rng) / LEVEL
+    found = overfit.flatten(rng.poisson(field)).field
+    assert found.mean() == pytest.approx(photons, rel=0.02)
+    assert field_error(found, field) < 0.03
+
+
+def test_noise_alone_does_not_lower_the_degree(rng):
+    v, u = np.ix_(*[np.linspace(-1, 1, 200)] * 2)
+    field = np.exp(-0.8 * (u**2 + v**2))
+    found = overfit.flatten(field + 0.8 * rng.standard_normal(field.shape)).field
+    assert field_error(found, field) < 0.08
+
+
+def test_a_field_that_fades_to_black_is_refused_though_a_lower_degree_would_not(rng):
+    field = 1000 * np.cos(np.linspace(0, np.pi / 2, 200)) ** 2
+    with pytest.raises(ValueError, match="reaches zero"):
+        overfit.flatten(field + 2 * rng.standard_normal((200, 200)))
 
 
 def test_non_finite_pixels_are_ignored_and_preserved(rng):
