@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 LEVEL = 1000.0
 
@@ -77,7 +77,7 @@ def illumination(shape, rng):
 def objects(recipe, shape, rng):
     """Each pixel's contrast with the background, blurred as by a lens."""
     drawn = _text(recipe, shape, rng) if recipe.layout == "text" else _discs(recipe, shape, rng)
-    return ndimage.gaussian_filter(drawn, 0.7)
+    return scipy.ndimage.gaussian_filter(drawn, 0.7)
 
 
 def photograph(recipe, light, rng):
@@ -87,7 +87,7 @@ def photograph(recipe, light, rng):
         return per_photon * rng.poisson(light / per_photon)
     noise = rng.standard_normal(light.shape)
     if recipe.noise == "correlated":
-        noise = ndimage.gaussian_filter(noise, 2.0, mode="wrap")
+        noise = scipy.ndimage.gaussian_filter(noise, 2.0, mode="wrap")
         noise /= noise.std()
     return light + LEVEL * recipe.sigma * noise
 
