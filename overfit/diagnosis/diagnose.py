@@ -23,6 +23,7 @@ from .trials import OWN, Progress, Trials
 from .verdicts import judge
 
 MAX_ROWS = 20_000
+UNTRAINED = Forecast("its effect cannot be forecast until training converges.")
 
 
 def diagnose(
@@ -90,9 +91,8 @@ def _report(study: Study, target: float | None) -> Report:
             f"The best of {len(evidence.levers)} settings tried has an optimistic score, as the "
             "same rows chose it. Confirm it on rows that played no part here."
         )
-    if evidence.diverged:
-        outlook = Forecast("its effect cannot be forecast until training converges.")
-    else:
+    outlook = UNTRAINED
+    if not evidence.diverged:
         outlook = forecast(trials, evidence, study.standard_error, study.yardstick)
     if verdict is Verdict.BEST_AVAILABLE and not outlook.flat:
         explanation += " The lever that is left is more data."
@@ -137,5 +137,5 @@ def _diverged(trials: Trials, cause: str) -> Report:
         trials.sample.method,
         len(trials.sample.y),
         trials.sample.rows_given,
-        Forecast("its effect cannot be forecast until training converges."),
+        UNTRAINED,
     )

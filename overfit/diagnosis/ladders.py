@@ -58,8 +58,9 @@ def parts(model: Pipeline) -> Iterator[tuple[str, Any]]:
 
 def tunes_itself(model: Pipeline) -> bool:
     """Whether some part picks its own capacity by cross-validation."""
-    return any(type(part).__name__.endswith("CV") for _, part in parts(model)) or any(
-        getattr(part, "degree", None) == "auto" for _, part in parts(model)
+    return any(
+        type(part).__name__.endswith("CV") or getattr(part, "degree", None) == "auto"
+        for _, part in parts(model)
     )
 
 

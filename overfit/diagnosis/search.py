@@ -14,7 +14,8 @@ from .ladders import Ladder, Rung
 from .report import Change, Lever
 from .trials import OWN, Trials
 
-CLEAR = math.log(1.2)  # a sixth lower error, as a log ratio
+# A sixth lower error, as a log ratio: midway between a good setting (1.1) and a bad one (1.3).
+CLEAR = math.log(1.2)
 FINALISTS = 3
 
 

@@ -21,7 +21,7 @@ def plot_report(report: Report) -> Figure:
     _draw_regions(regions, report)
     marks = [mark for axes in (settings, learning) for mark in axes.get_legend_handles_labels()[0]]
     by_label = {mark.get_label(): mark for mark in marks}
-    figure.legend(handles=[*by_label.values()], loc="outside lower center", ncols=6, frameon=False)
+    figure.legend(handles=[*by_label.values()], loc="outside lower center", ncols=7, frameon=False)
     return figure
 
 
@@ -45,6 +45,10 @@ def _draw_settings(axes: Any, report: Report) -> None:
         points.sort(key=lambda point: -point[1])
     values, train, validation = zip(*points, strict=True)
     places = np.arange(len(points))
+    for rival in report.levers[:1]:
+        if setting and rival.clear and rival.setting != setting:  # the verdict rests on it
+            label = plain(rival.label)
+            axes.axhline(rival.validation_error, color=VALIDATION, linestyle="-.", label=label)
     _draw_errors(axes, places, train, validation, report)
     axes.axvline(points.index(mine), color=NEUTRAL, linestyle="--", label="this model")
     best = int(np.argmin(validation))
@@ -76,6 +80,8 @@ def _draw_errors(axes: Any, places: Any, train: Any, validation: Any, report: Re
     if 0 < 20 * min(validation, default=0) < max(validation, default=0):
         # Logarithmic above the lowest validation error, so that a training error of 0 still shows.
         axes.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(min(validation))))
+    axes.update_datalim([(0, 0)], updatex=False)  # so that the top margin suits the whole axis
+    axes.autoscale(axis="y")
     axes.set_ylim(bottom=0)
     axes.set_ylabel(plain(report.loss))
 

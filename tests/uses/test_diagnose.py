@@ -200,6 +200,14 @@ def test_the_plot_has_three_panels_that_show_the_report():
     assert [bar.get_width() for bar in regions.patches] == [r.ratio for r in report.regions]
 
 
+def test_the_plot_shows_a_rival_that_decides_the_verdict_and_clips_no_point():
+    report = diagnose(Ridge(), *wave(), cv=3)
+    settings = report.plot().axes[0]
+    heights = {line.get_label(): line.get_ydata() for line in settings.lines}
+    assert heights["gradient boosting"][0] == report.levers[0].validation_error
+    assert settings.get_ylim()[1] > 1.04 * max(heights["validation"])
+
+
 def test_a_diverged_model_can_still_be_plotted(tmp_path):
     report = diagnose(MLPRegressor(solver="sgd", learning_rate_init=1e3), *plane(40), cv=2)
     report.plot().savefig(tmp_path / "diverged.png")
