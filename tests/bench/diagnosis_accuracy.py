@@ -1,9 +1,10 @@
 """How often `diagnose` is right, beside a rule that compares two scores with thresholds.
 
-    python -m tests.bench.diagnosis_accuracy [--first 2016] [--cases 112] [--jobs N]
+    python -m tests.bench.diagnosis_accuracy [--first 4800] [--cases 128] [--jobs N]
 
-`best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or
-more are right, at most 1% get the opposite verdict, and 80% or more of forecasts hold the truth.
+`best_available` counts as good, and `inconclusive` as a miss. Scores are given for all cases, and
+without the beaten ones. The exit code is 1 unless 95% or more of the latter are right, at most 1%
+get the opposite verdict, and 80% or more of forecasts hold the truth.
 """
 
 import argparse
@@ -26,7 +27,9 @@ from .diagnosis_cases import TRUTHS, draw_case
 @dataclass(frozen=True)
 class Outcome:
     name: str
+    rows: int
     truth: str
+    beaten: bool
     verdict: str
     by_gap: str
     ranges: list  # (low, true error, high)
@@ -48,19 +51,25 @@ def try_case(number):
     seconds = time.process_time() - start
     verdict = "good" if report.verdict == "best_available" else str(report.verdict)
     ranges = [(p.low, case.with_more_rows[p.factor], p.high) for p in report.forecast.projections]
-    return Outcome(case.name, case.truth, verdict, gap_rule(case, report), ranges, seconds)
+    name, by_gap = f"case {number}: {case.name}", gap_rule(case, report)
+    return Outcome(name, len(case.y), case.truth, case.beaten, verdict, by_gap, ranges, seconds)
 
 
-def shares(truths, verdicts):
+def shares(outcomes, method):
     """Right, and opposite."""
-    pairs = [{truth, verdict} for truth, verdict in zip(truths, verdicts, strict=True)]
+    pairs = [{o.truth, getattr(o, method)} for o in outcomes]
     return np.mean([[len(pair) == 1, pair == {"underfit", "overfit"}] for pair in pairs], axis=0)
+
+
+def scores(name, outcomes):
+    found = [*shares(outcomes, "verdict"), *shares(outcomes, "by_gap")]
+    return name, str(len(outcomes)), *(f"{share:.1%}" for share in found)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first", type=int, default=2016, help="the first case's number and seed")
-    parser.add_argument("--cases", type=int, default=112)
+    parser.add_argument("--first", type=int, default=4800, help="the first case's number and seed")
+    parser.add_argument("--cases", type=int, default=128)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     numbers = range(args.first, args.first + args.cases)
@@ -68,21 +77,23 @@ def main():
     results = Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers))
     for o in tqdm(results, total=args.cases):
         if o.verdict != o.truth:
-            print(
-                f"case {numbers[len(outcomes)]}: {o.name}: {o.truth}, not {o.verdict}", flush=True
-            )
+            print(f"{o.name}: {o.truth}{' but beaten' * o.beaten}, not {o.verdict}", flush=True)
         outcomes.append(o)
 
-    truths = [o.truth for o in outcomes]
-    right, opposite = shares(truths, [o.verdict for o in outcomes])
-    rows = [
-        ("diagnose", right, opposite),
-        ("gap rule", *shares(truths, [o.by_gap for o in outcomes])),
-    ]
+    truths = Counter(o.truth for o in outcomes)
+    unbeaten = [o for o in outcomes if not o.beaten]
+    subsets = {
+        "all": outcomes,
+        "not beaten": unbeaten,
+        "  up to 100 rows": [o for o in unbeaten if o.rows <= 100],
+        "  more rows": [o for o in unbeaten if o.rows > 100],
+    }
+    rows = [scores(name, subset) for name, subset in subsets.items() if subset]
+    right, opposite = shares(unbeaten, "verdict")
     low, true, high = np.array([r for o in outcomes for r in o.ranges]).T
     held = np.mean((low <= true) & (true <= high))
-    print(f"{len(outcomes)} cases:", ", ".join(f"{Counter(truths)[t]} {t}" for t in TRUTHS))
-    print(table(["", "right", "opposite"], [(n, f"{a:.1%}", f"{b:.1%}") for n, a, b in rows]))
+    print(f"{len(outcomes)} cases:", ", ".join(f"{truths[t]} {t}" for t in TRUTHS))
+    print(table(["", "cases", "right", "opposite", "gap rule: right", "opposite"], rows))
     print(
         f"{held:.1%} of {len(true)} forecast ranges hold the truth; the median high/low is "
         f"{1 / np.median(low / high):.2f}; {sum(not o.ranges for o in outcomes)} cases have none"

@@ -2,9 +2,10 @@
 
 A case draws a problem, a size and a family, and fits the family's whole ladder of settings to the
 sample. On fresh rows, a setting within 10% of the best is good, and one 30% or more worse is
-underfit or overfit, by its side of the best. Default gradient boosting is the richer family: a good
-setting must be within 10% of it too, and is underfit if it is 30% worse and its training error is
-above boosting's fresh error. Settings between these bounds have no clear truth and are never drawn.
+underfit or overfit, by its side of the best. Settings in between are never drawn.
+
+That rule looks along one setting, while `diagnose` also tries the family's other settings and a
+richer family. So a good case is marked `beaten` if one of those is over 10% better on fresh rows.
 """
 
 import warnings
@@ -92,7 +93,7 @@ FAMILIES = {
     "network": (neural_network.MLPRegressor(**NETWORK), "alpha", powers(2, -3), CURVED),
 }
 
-# A family's other settings. A good model is within 10% of each of these changes too.
+# A family's other settings. One of these changes may beat a good case.
 OTHER_SETTINGS = {
     "polynomial pipeline": {"ridge__alpha": [0.01, 1]},
     "tree": {"min_samples_leaf": [5, 20]},
@@ -109,12 +110,11 @@ OTHER_SETTINGS = {
 @dataclass(frozen=True)
 class Case:
     name: str
-    family: str
     model: object
     x: np.ndarray
     y: np.ndarray
     truth: str
-    excess: float  # the true error over the best setting's
+    beaten: bool
     with_more_rows: dict  # factor: the true error once the sample has grown by it
 
 
@@ -138,32 +138,30 @@ def _attempt(rng, family, wanted):
     problem, n = str(rng.choice(problems)), int(rng.choice(SIZES))
     x, y = _rows(rng, problem, 4 * n + FRESH_ROWS, classify)
 
-    def error(fitted, rows):
-        predicted = fitted.predict(x[rows])
-        return np.mean(predicted != y[rows] if classify else (predicted - y[rows]) ** 2)
-
     def true_error(model, rows=n):
-        return error(model.fit(x[:rows], y[:rows]), slice(-FRESH_ROWS, None))
+        predicted = clone(model).fit(x[:rows], y[:rows]).predict(x[-FRESH_ROWS:])
+        fresh = y[-FRESH_ROWS:]
+        return np.mean(predicted != fresh if classify else (predicted - fresh) ** 2)
 
     values = [v for v in values if setting != "n_neighbors" or v <= 0.7 * n]
     models = [clone(model).set_params(**{setting: value}) for value in values]
     errors = np.array([true_error(model) for model in models])
-    kind = "Classifier" if classify else "Regressor"
-    boosted = true_error(getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0))
-    truths = [_truth(k, errors, error(m, slice(n)), boosted) for k, m in enumerate(models)]
-    choices = [k for k, truth in enumerate(truths) if truth in wanted]
+    choices = [k for k in range(len(models)) if _truth(k, errors) in wanted]
     if not choices:
         return None
     k = rng.choice(choices)
-    for other, changes in OTHER_SETTINGS.get(family, {}).items() if truths[k] == "good" else ():
-        variants = (clone(models[k]).set_params(**{other: value}) for value in changes)
-        if any(errors[k] > 1.1 * true_error(variant) for variant in variants):
-            return None
-    more = {factor: true_error(clone(models[k]), factor * n) for factor in (2, 4)}
+    truth, rivals = _truth(k, errors), _rivals(family, models[k])
+    beaten = truth == "good" and any(errors[k] > 1.1 * true_error(rival) for rival in rivals)
+    more = {factor: true_error(models[k], factor * n) for factor in (2, 4)}
     name = f"{family}, {setting}={values[k]}, {problem}, {n} rows"
-    return Case(
-        name, family, clone(models[k]), x[:n], y[:n], truths[k], errors[k] / errors.min(), more
-    )
+    return Case(name, models[k], x[:n], y[:n], truth, beaten, more)
+
+
+def _rivals(family, model):
+    kind = "Classifier" if is_classifier(model) else "Regressor"
+    yield getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0)
+    for setting, values in OTHER_SETTINGS.get(family, {}).items():
+        yield from (clone(model).set_params(**{setting: value}) for value in values)
 
 
 def _rows(rng, problem, rows, classify):
@@ -174,11 +172,8 @@ def _rows(rng, problem, rows, classify):
     return x, (y > np.median(y)).astype(int) if classify else y
 
 
-def _truth(k, errors, train_error, boosted):
+def _truth(k, errors):
     excess = errors[k] / errors.min()
     if excess >= 1.3:
         return "underfit" if k < errors.argmin() else "overfit"
-    if excess <= 1.1 and errors[k] <= 1.1 * boosted:
-        return "good"
-    outclassed = errors[k] >= 1.3 * boosted and train_error > boosted
-    return "underfit" if excess <= 1.1 and outclassed else None
+    return "good" if excess <= 1.1 else None
