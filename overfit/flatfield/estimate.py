@@ -16,6 +16,8 @@ from .surface import UNLIT, draft_surface, fit_surface
 
 MAX_DEGREE = 20
 FEWEST_CELLS = 8
+SETTLED = 0.9, 1.02  # a round is repeated until it changes the background by a factor within these
+MOST_REPEATS = 8
 CELLS_PER_TERM = 3
 FEW_PHOTONS = 2.0
 PHOTON_TAIL = 1.5  # times the standard deviation of so low a count
@@ -78,13 +80,18 @@ def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, F
     noise, variance = np.ones_like(level), np.zeros_like(level)
     background = find_background(means.values - level, counts, variance, least, ROUNDS[0])
     for index, round_ in enumerate(ROUNDS[1:]):
-        weights = _enough(background, means) * counts / noise
-        level, variance = draft_surface(basis, means.values, weights)
-        noise = relative_noise(means.values, counts, level, background)
-        if index:  # by now the background is free of all that a cell's mean can show
-            means = means.without_specks(usable, background, level, noise, least)
-            counts = _enough(lit & (means.counts > 0), means) * means.counts
-        background = find_background(means.values - level, counts / noise, variance, least, round_)
+        # Where the first surface was off, each fit mends only another strip of the background.
+        for _ in range(MOST_REPEATS):
+            before = _enough(background, means)
+            level, variance = draft_surface(basis, means.values, before * counts / noise)
+            noise = relative_noise(means.values, counts, level, before)
+            if index:  # by now the background is free of all that a cell's mean can show
+                means = means.without_specks(usable, before, level, noise, least)
+                counts = _enough(lit & (means.counts > 0), means) * means.counts
+            residuals = means.values - level
+            background = find_background(residuals, counts / noise, variance, least, round_)
+            if SETTLED[0] < np.count_nonzero(background) / np.count_nonzero(before) < SETTLED[1]:
+                break
     return means, _enough(background, means), noise
 
 

@@ -52,7 +52,8 @@ def _fit_slopes(basis: Basis, values: Floats, usable: Flags) -> Floats:
         for along, slope, known in slopes:
             if known.any():
                 misfit = np.abs(slope - along.surface(coefficients))
-                reach = TUKEY * np.median(misfit[known]) / 0.6745 + 1e-9
+                # The lower quartile, 0.3186 σ: in a crowded image half of the slopes are edges.
+                reach = TUKEY * np.quantile(misfit[known], 0.25) / 0.3186 + 1e-9
                 gram += along.gram(slope, known * np.maximum(1 - (misfit / reach) ** 2, 0) ** 2)
         # The constant has no slope. Any weight on it holds it at zero.
         gram[0, 0] = np.trace(gram[:-1, :-1]) / len(basis.powers) or 1.0

@@ -276,3 +276,10 @@ def test_the_plot_shows_the_image_as_it_was(subtract, rng):
     figure = overfit.flatten(image, subtract=subtract).plot()
     assert sum(bool(axes.get_title()) for axes in figure.axes) == 6
     np.testing.assert_allclose(figure.axes[0].images[0].get_array(), image)
+
+
+def test_background_that_the_first_surface_missed_is_won_back():
+    rng = np.random.default_rng([2830984160, 644566280])  # a scene whose start loses a quadrant
+    rng.integers(5)
+    made = scene("mixed", rng, 96)
+    assert field_error(overfit.flatten(made.image).field, made.field) < 0.005
