@@ -1,7 +1,7 @@
 """The examples in the README and the docs run, page by page, in an empty folder.
 
-A python block is executed, or written to NAME if it starts with `# file: NAME`. In an sh block, each
-line that starts with `overfit` is run.
+A python block is executed, or written to NAME if it starts with `# file: NAME`. In an sh block,
+each line that starts with `overfit` is run.
 """
 
 import re

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..files.output import check_target
 from .table_options import add_table_options
-from .terminal import add_output_options, print_json
+from .terminal import add_output_options, present
 
 MODEL_NAMES = "linear ridge lasso logistic polynomial knn tree forest boosting svm mlp"
 
@@ -79,12 +79,4 @@ def run(args: argparse.Namespace) -> int:
             )
         except ValueError as error:
             raise ValueError(f"{args.table}: {error}") from error
-    if args.plot:
-        from ..plots.figure import save
-
-        save(report.plot(), args.plot)
-    if args.json:
-        print_json(report.to_dict())
-    else:
-        print(report)
-    return 0
+    return present(args, report.plot, report.to_dict, lambda: str(report))

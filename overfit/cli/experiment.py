@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..files.output import check_target
-from .terminal import add_output_options, print_json, table
+from .terminal import add_output_options, present, table
 
 if TYPE_CHECKING:
     from ..experiments.shading import Condition, Shading
@@ -50,15 +50,7 @@ def run(args: argparse.Namespace) -> int:
     names = (lever[0][2:].replace("-", "_") for lever in _EXPERIMENTS[args.name][1])
     levers = {name: value for name in names if (value := getattr(args, name)) is not None}
     result, record, text = (_sine if args.name == "sine" else _shading)(levers)
-    if args.plot:
-        from ..plots import experiments, figure
-
-        figure.save(getattr(experiments, f"{args.name}_figure")(result), args.plot)
-    if args.json:
-        print_json(record)
-    else:
-        print(text)
-    return 0
+    return present(args, result.plot, lambda: record, lambda: text)
 
 
 def _sine(levers: dict[str, Any]) -> tuple["Sine", dict[str, Any], str]:

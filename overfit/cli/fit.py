@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..files.output import check_target
 from .table_options import add_table_options
-from .terminal import add_output_options, print_json
+from .terminal import add_output_options, present
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,16 +58,7 @@ def run(args: argparse.Namespace) -> int:
             "since its terms cancel; use --predict, which is not",
             stacklevel=1,
         )
-    if args.plot:
-        from ..plots.figure import save
-        from ..plots.fit import fit_figure
-
-        save(fit_figure(result), args.plot)
-    if args.json:
-        print_json(as_json(result))
-    else:
-        print(as_text(result))
-    return 0
+    return present(args, result.plot, lambda: as_json(result), lambda: as_text(result))
 
 
 def _whole(text: str, least: int, word: str) -> int | None:

@@ -4,6 +4,7 @@ import argparse
 import re
 import warnings
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from ..selection.curves import validation_curve
 from ..selection.fitting import candidate_degrees, fit
 from .equation import Equation, equation
 from .table_options import open_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ class Analysis:
     automatic: bool
     equation: Equation
     predictions: Predictions | None
+
+    def plot(self) -> "Figure":
+        from ..plots.fit import fit_figure
+
+        return fit_figure(self)
 
 
 def analyse(args: argparse.Namespace) -> Analysis:

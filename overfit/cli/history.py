@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..files.output import check_target
 from .table_options import add_table_options
-from .terminal import add_output_options, print_json
+from .terminal import add_output_options, present
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,12 +40,4 @@ def run(args: argparse.Namespace) -> int:
         decimal=args.decimal,
         dates=args.dates,
     )
-    if args.plot:
-        from ..plots.figure import save
-
-        save(result.plot(), args.plot)
-    if args.json:
-        print_json(result.to_dict())
-    else:
-        print(result)
-    return 0
+    return present(args, result.plot, result.to_dict, lambda: str(result))

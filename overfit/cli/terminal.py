@@ -3,15 +3,36 @@
 import argparse
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     """Give a command `--json` and `--plot`."""
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--plot", type=Path, metavar="PATH", help="save a picture (png, svg, pdf)")
+
+
+def present(
+    args: argparse.Namespace,
+    figure: Callable[[], "Figure"],
+    record: Callable[[], object],
+    text: Callable[[], str],
+) -> int:
+    """End a command: save the picture if one was asked for, and print JSON or text."""
+    if args.plot:
+        from ..plots.figure import save
+
+        save(figure(), args.plot)
+    if args.json:
+        print_json(record())
+    else:
+        print(text())
+    return 0
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 4) -> str:

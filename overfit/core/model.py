@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -223,7 +224,7 @@ class Model:
             if not set(names) <= set(given):
                 raise ValueError(f"the model was fitted on columns {names}, and x has {given}")
             x = x[list(names)]
-        points, hidden = as_points([x] if np.isscalar(x) else x, copy=False)
+        points, hidden = as_points([float(x)] if isinstance(x, Real) else x, copy=False)
         if len(points) != inputs:
             raise ValueError(
                 f"the model has {inputs} input(s) and x has {len(points)}; pass shape (m, {inputs})"

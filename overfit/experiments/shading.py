@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ..core.candidates import Candidates
 from ..core.inputs import Floats, Indices, non_negative, prepare, whole_number
 from . import scene
 from .hypotheses import Hypothesis, judge
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_DEGREE, MAX_SEEDS = 30, 1000
 
@@ -59,6 +63,11 @@ class Shading:
     approximation_floor: Floats  # by degree: the test error of a fit to the whole noise-free field
     conditions: list[Condition]
     hypotheses: list[Hypothesis]
+
+    def plot(self) -> "Figure":
+        from ..plots.experiments import shading_figure
+
+        return shading_figure(self)
 
 
 def run(

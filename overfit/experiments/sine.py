@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from ..core.basis import blocks
 from ..core.inputs import Floats, non_negative, whole_number
 from ..selection.fitting import fit
 from ..selection.theory import ExpectedErrors, expected_errors
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 TEST_INPUTS = np.linspace(0.005, 0.995, 200)
 MAX_POINTS, MAX_TRIALS = 2000, 1_000_000
@@ -27,6 +31,11 @@ class Sine:
     expected: list[ExpectedErrors]
     example: Floats  # the first trial's training values
     example_fits: list[Floats]  # each degree's fit to them, on TEST_INPUTS
+
+    def plot(self) -> "Figure":
+        from ..plots.experiments import sine_figure
+
+        return sine_figure(self)
 
 
 def truth(x: Floats) -> Floats:

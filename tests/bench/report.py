@@ -84,7 +84,7 @@ def main():
         f"{machine['system']}. Python {machine['python_version']}, "
         f"{', '.join(f'{name} {version(name)}' for name in names)}.",
         "",
-        "| Work | Time | Fastest peer | Speed-up, one thread | All threads | Peak MiB, ours / peer |",
+        "| Work | Time | Peer | Speed-up, one thread | All threads | Peak MiB, ours / peer |",
         "|---|--:|---|--:|--:|--:|",
         *(row(group, one[group], every[group]) for group in one),
         "",
