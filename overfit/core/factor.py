@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 from .inputs import Floats, Indices
@@ -95,7 +96,7 @@ class Factor:
         lengths = np.linalg.norm(self.r, axis=0)
         lengths[lengths == 0] = np.inf
         q, r = np.linalg.qr((self.r / lengths).T)
-        return np.asarray(dtrtrs(r, q.T)[0].T / lengths[:, None])
+        return np.asarray(dtrsm(1.0, r, q.T).T / lengths[:, None])
 
     def solve(self, size: int) -> Floats:
         """The least-squares coefficients of the first `size` columns."""
@@ -105,7 +106,8 @@ class Factor:
     def solutions(self, sizes: Sequence[int]) -> Floats:
         """`solve` for each size, padded with zeros: (p, len(sizes))."""
         if self.determined:
-            return np.asarray(dtrtrs(self.r, self.z[:, None] * self.uses(sizes))[0])
+            # Not dtrtrs: in OpenBLAS it always wakes scipy's threads, which then fight numpy's.
+            return np.asarray(dtrsm(1.0, self.r, self.z[:, None] * self.uses(sizes)))
         p = self.r.shape[1]
         return np.column_stack([np.pad(self.solve(size), (0, p - size)) for size in sizes])
 

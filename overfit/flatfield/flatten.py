@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 
 from ..selection.curve import Curve
 from .estimate import MAX_DEGREE, Estimate, TooLittleBackground, estimate
@@ -17,6 +18,9 @@ from .surface import DIMMEST
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# The matrices are small, and numpy's and scipy's BLAS threads would only get in each other's way.
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +165,8 @@ def _estimate_unsaturated(
     """Leave the saturated pixels out, unless they are the background, as on a clean scan."""
 
     def fit(usable: Flags) -> Estimate:
-        return estimate(pixels, usable, degree, search=mask is None, additive=subtract)
+        with _THREADS.limit(limits=1, user_api="blas"):
+            return estimate(pixels, usable, degree, search=mask is None, additive=subtract)
 
     usable = finite if mask is None else finite & mask
     saturated = saturated_pixels(raw)

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 from numpy.testing import assert_allclose
 
-SECONDS = 0.6  # spent on each contender, if one call takes less
+SECONDS = 0.4  # spent on each contender, if one call takes less
 _ours = {}
 
 
@@ -19,16 +19,16 @@ def race(benchmark, who):
 
     def run(group, contenders, read=lambda result: result, rtol=1e-6, atol=0.0, memory=True):
         call = contenders[who]
+        start = time.perf_counter()
+        result = call()
+        once = time.perf_counter() - start
         if memory:
             tracemalloc.start()
             call()
             benchmark.extra_info["peak"] = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
-        start = time.perf_counter()
-        result = call()
-        once = time.perf_counter() - start
         benchmark.group, benchmark.extra_info["who"] = group, who
-        benchmark.pedantic(call, rounds=max(int(SECONDS / once), 3 if once < 3 else 1))
+        benchmark.pedantic(call, rounds=max(int(SECONDS / once), 3 if once < 1 else 1))
         if who == "overfit":
             _ours[group] = read(result)
         elif group not in _ours:

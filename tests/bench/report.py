@@ -36,11 +36,13 @@ def measure(one_thread):
 
 
 def fastest_peer(contenders):
-    return min(set(contenders) - {"overfit"}, key=lambda who: contenders[who][0], default=None)
+    return min(
+        set(contenders) - {"overfit", "tuned"}, key=lambda who: contenders[who][0], default=None
+    )
 
 
-def ratio(contenders):
-    if (peer := fastest_peer(contenders)) is None:
+def ratio(contenders, peer):
+    if peer not in contenders:
         return ""
     return f"{contenders[peer][0] / contenders['overfit'][0]:.3g}×"
 
@@ -53,7 +55,8 @@ def row(group, one, every):
     peer = fastest_peer(one)
     peaks = [one[who][1] for who in ("overfit", peer) if who]
     memory = " / ".join(f"{peak / 2**20:.{1 if peak < 2**24 else 0}f}" for peak in peaks if peak)
-    cells = group, duration(one["overfit"][0]), peer or "", ratio(one), ratio(every), memory
+    ratios = ratio(one, peer), ratio(every, fastest_peer(every)), ratio(one, "tuned")
+    cells = group, duration(one["overfit"][0]), peer or "", *ratios, memory
     return f"| {' | '.join(cells)} |"
 
 
@@ -84,8 +87,8 @@ def main():
         f"{machine['system']}. Python {machine['python_version']}, "
         f"{', '.join(f'{name} {version(name)}' for name in names)}.",
         "",
-        "| Work | Time | Peer | Speed-up, one thread | All threads | Peak MiB, ours / peer |",
-        "|---|--:|---|--:|--:|--:|",
+        "| Work | Time | Fastest peer | One thread | All threads | Tuned | Peak MiB, ours / peer |",
+        "|---|--:|---|--:|--:|--:|--:|",
         *(row(group, one[group], every[group]) for group in one),
         "",
         "![Time against rows, beside the peers](scaling.png)",

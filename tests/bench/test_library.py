@@ -26,10 +26,13 @@ def sample(n, inputs):
     return x, np.sin(3 * x.sum(axis=1)) + 0.1 * rng.normal(size=n)
 
 
-def pipeline(degree=2):
-    """scikit-learn's quickest least squares: Cholesky, with a penalty too small to matter."""
-    ridge = Ridge(1e-13, solver="cholesky", fit_intercept=False, copy_X=False)
-    return make_pipeline(PolynomialFeatures(degree, order="F"), ridge)
+def pipeline(degree=2, tuned=False):
+    """scikit-learn's quickest least squares: Cholesky, with a penalty too small to matter.
+
+    Tuned, it holds the design matrix by columns, and neither copies nor centres it.
+    """
+    ridge = Ridge(1e-13, solver="cholesky", fit_intercept=not tuned, copy_X=not tuned)
+    return make_pipeline(PolynomialFeatures(degree, order="F" if tuned else "C"), ridge)
 
 
 def splits(n):
@@ -64,7 +67,7 @@ def test_coefficients(race, n):
     race(f"fit and read `coef`, 1 input, degree 10, {n:,} rows", contenders)
 
 
-@against("Ridge")
+@against("Ridge", "tuned")
 @pytest.mark.parametrize(
     ("n", "inputs", "degree"), [*((10**e, 2, 10) for e in range(3, 7)), (200_000, 4, 4)]
 )
@@ -73,6 +76,7 @@ def test_fit_a_surface(race, n, inputs, degree):
     contenders = {
         "overfit": lambda: overfit.fit(x, y, degree),
         "Ridge": lambda: pipeline(degree).fit(x, y),
+        "tuned": lambda: pipeline(degree, tuned=True).fit(x, y),
     }
     group = f"fit, {inputs} inputs, degree {degree}, {n:,} rows"
     race(group, contenders, lambda model: model.predict(x[:50]), atol=1e-7)
@@ -87,18 +91,21 @@ def test_four_million_rows(race):
     assert model.train_mse == pytest.approx(0.01, rel=0.01)
 
 
-@against("validation_curve")
+@against("validation_curve", "tuned")
 @pytest.mark.parametrize("n", [300, 50_000, 200_000])
 def test_validation_curve(race, n):
     (x, y), cv = sample(n, 2), splits(n)
 
-    def peer():
+    def peer(tuned=False):
         options = {"param_name": DEGREE, "param_range": range(11), "cv": cv, "scoring": MSE}
-        return -model_selection.validation_curve(pipeline(), x, y, **options)[1].mean(axis=1)
+        return -model_selection.validation_curve(pipeline(tuned=tuned), x, y, **options)[1].mean(
+            axis=1
+        )
 
     contenders = {
         "overfit": lambda: overfit.validation_curve(x, y, range(11)).validation_mse,
         "validation_curve": peer,
+        "tuned": lambda: peer(tuned=True),
     }
     race(f"validation curve, 2 inputs, degrees to 10, 5 folds, {n:,} rows", contenders)
 
@@ -131,7 +138,7 @@ def test_learning_curve(race, n):
 
     def peer():
         options = {"train_sizes": sizes, "cv": cv, "scoring": MSE, "shuffle": True}
-        return -model_selection.learning_curve(pipeline(6), x, y, **options)[2][-1].mean()
+        return -model_selection.learning_curve(pipeline(6, True), x, y, **options)[2][-1].mean()
 
     contenders = {  # the subsets differ, so only the last size can agree
         "overfit": lambda: overfit.learning_curve(x, y, 6).validation_mse[-1],
@@ -144,7 +151,9 @@ def test_learning_curve(race, n):
 @pytest.mark.parametrize("n", [300, 100_000])
 def test_automatic_degree(race, n):
     (x, y), cv = sample(n, 1), splits(n)
-    search = model_selection.GridSearchCV(pipeline(), {DEGREE: range(16)}, cv=cv, scoring=MSE)
+    search = model_selection.GridSearchCV(
+        pipeline(tuned=True), {DEGREE: range(16)}, cv=cv, scoring=MSE
+    )
     contenders = {  # leave-one-out beside five folds: the lowest errors agree only roughly
         "overfit": lambda: overfit.fit(x, y).curve.validation_mse.min(),
         "GridSearchCV": lambda: -search.fit(x, y).best_score_,
@@ -152,7 +161,7 @@ def test_automatic_degree(race, n):
     race(f"automatic degree, 1 input, {n:,} rows", contenders, rtol=0.05)
 
 
-@against("Ridge")
+@against("Ridge", "tuned")
 @pytest.mark.parametrize("n", [100, 10**6])
 @pytest.mark.parametrize("interface", ["function", "estimator"])
 def test_predict(race, n, interface):
@@ -162,18 +171,23 @@ def test_predict(race, n, interface):
         if interface == "function"
         else overfit.PolynomialRegression(6).fit(x, y)
     )
-    peer = pipeline(6).fit(x, y)
-    contenders = {"overfit": lambda: ours.predict(new), "Ridge": lambda: peer.predict(new)}
+    peer, tuned = pipeline(6).fit(x, y), pipeline(6, tuned=True).fit(x, y)
+    contenders = {
+        "overfit": lambda: ours.predict(new),
+        "Ridge": lambda: peer.predict(new),
+        "tuned": lambda: tuned.predict(new),
+    }
     race(f"predict by the {interface}, 2 inputs, degree 6, {n:,} rows", contenders, atol=1e-9)
 
 
-@against("Ridge")
+@against("Ridge", "tuned")
 @pytest.mark.parametrize("n", [100, 10**6])
 def test_estimator(race, n):
     x, y = sample(n, 2)
     contenders = {
         "overfit": lambda: overfit.PolynomialRegression(6).fit(x, y),
         "Ridge": lambda: pipeline(6).fit(x, y),
+        "tuned": lambda: pipeline(6, tuned=True).fit(x, y),
     }
     group = f"the estimator's fit, 2 inputs, degree 6, {n:,} rows"
     race(group, contenders, lambda model: model.predict(x[:50]), atol=1e-9)

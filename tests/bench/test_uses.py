@@ -40,6 +40,6 @@ def test_flatten(race, side):
     baselines = pytest.importorskip("pybaselines")
     contenders = {
         "overfit": lambda: overfit.flatten(made.image).field,
-        "arpls": lambda: baselines.Baseline2D().arpls(made.image, lam=10 * side**4 / 256**3)[0],
+        "arpls": lambda: baselines.Baseline2D().arpls(made.image, lam=1e6)[0],
     }
     race(f"flatten, {side} × {side}", contenders, lambda f: field_error(f, made.field), atol=0.01)
