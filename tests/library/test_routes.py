@@ -144,3 +144,22 @@ def test_a_far_row_among_several_inputs():
     x, y = sample(250, 2)
     x[3] = 300, 0.5
     assert_allclose(overfit.fit(x, y, 3).train_mse, SlowFit(x, y, 3).train_mse, rtol=1e-9)
+
+
+def test_qr_in_many_blocks_gives_the_factor_that_cholesky_does():
+    data = prepare(*sample(20_000, 2))
+    basis, quick = factoring.factorise(data, 3)
+    careful = factoring._by_qr(basis, data)
+    assert_allclose(careful.solve(10), quick.solve(10), rtol=1e-9)
+    assert_allclose(careful.residual, quick.residual)
+
+
+def test_a_nearly_exact_fit_is_refined_to_the_accuracy_of_qr(calls):
+    x, noise = sample(20_000, 2)
+    x[:, 1] = x[:, 0] + 0.06 * x[:, 1]  # badly conditioned, but within what Cholesky is given
+    data, qr = prepare(x, x[:, 0] * x[:, 1] + 1e-9 * noise), calls(factoring, "_by_qr")
+    basis, refined = factoring.factorise(data, 2)
+    assert qr == []
+    careful = factoring._by_qr(basis, data)
+    assert_allclose(refined.solve(6), careful.solve(6), atol=1e-12)
+    assert_allclose(refined.residual, careful.residual, rtol=1e-6)
