@@ -65,7 +65,10 @@ FAMILIES: dict[str, tuple[Setting, ...]] = {
     "QuantileRegressor": (ALPHA,),
     "_GeneralizedLinearRegressor": (ALPHA,),
     "BaseSGD": (ALPHA, _step("eta0")),
-    "LogisticRegression": (Setting("C", RISING),),
+    "LogisticRegression": (  # scikit-learn 1.10 has alpha, and C only for those who still set it
+        _if_set("C", RISING, unset="deprecated"),
+        Setting("alpha", FALLING, lambda p: p.get("C", "deprecated") == "deprecated"),
+    ),
     "LinearSVC": (Setting("C", RISING),),
     "LinearSVR": (Setting("C", RISING),),
     "BaseLibSVM": (Setting("C", RISING), *KERNEL),
