@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from numpy.ma import MaskedArray
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -56,8 +56,11 @@ class PolynomialRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Floats:
         """The polynomial's value at each row."""
-        check_is_fitted(self)
-        return self.model_.predict(validate_data(self, X, reset=False, skip_check_array=_masked(X)))
+        if not hasattr(self, "model_"):
+            check_is_fitted(self)
+        # The model checks the values itself, so an array needs only its width checked.
+        plain = _masked(X) or (type(X) is np.ndarray and X.ndim == 2)
+        return self.model_.predict(validate_data(self, X, reset=False, skip_check_array=plain))
 
     @property
     def intercept_(self) -> float:
@@ -83,4 +86,4 @@ class PolynomialRegression(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 def _masked(*arrays: Any) -> bool:
     """scikit-learn's own checks would drop a mask and use the values under it."""
-    return any(isinstance(array, MaskedArray) for array in arrays)
+    return any(isinstance(array, np.ma.MaskedArray) for array in arrays)

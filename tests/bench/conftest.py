@@ -19,9 +19,11 @@ def race(benchmark, who):
 
     def run(group, contenders, read=lambda result: result, rtol=1e-6, atol=0.0, memory=True):
         call = contenders[who]
-        start = time.perf_counter()
-        result = call()
-        once = time.perf_counter() - start
+        for _ in range(2):  # a first call may be spent on imports
+            start = time.perf_counter()
+            result = call()
+            if (once := time.perf_counter() - start) > 1:
+                break
         if memory:
             tracemalloc.start()
             call()

@@ -77,6 +77,9 @@ def test_masked_rows_and_zero_weights_are_left_out():
     expected = figures(X[~hidden], Y[~hidden])
     assert_allclose(figures(x, y), expected)
     assert_allclose(figures(X, y.data, weights=1.0 * ~hidden), expected)
+    assert_allclose(
+        figures(X, Y, weights=Y * ~hidden), figures(X[~hidden], Y[~hidden], weights=Y[~hidden])
+    )
     model, clean = overfit.fit(x, y, 2), overfit.fit(X[~hidden], Y[~hidden], 2)
     assert_allclose(model.leverage[~hidden], clean.leverage)
     assert_array_equal(model.leverage[hidden], 0)
