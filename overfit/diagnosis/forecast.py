@@ -9,15 +9,13 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.inputs import Floats
 from .prose import number
 from .report import Forecast, Projection
 from .search import Yardstick
 from .trials import OWN, Trials
 from .verdicts import Evidence
-
-Floats = NDArray[np.float64]
 
 SHARES = (0.125, 0.25, 0.5)
 FACTORS = np.array([2, 4])

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .trend import Floats, Trend, measure, spread
+from ..core.inputs import Floats
+from .trend import Trend, measure, spread
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

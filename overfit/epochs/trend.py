@@ -10,9 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..core.inputs import Floats
 
 MOST_POINTS = 400  # a longer curve is cut into this many blocks, each its median
 CLEAR = 2.5  # standard errors

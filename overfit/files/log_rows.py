@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..epochs.trend import Floats
+from ..core.inputs import Floats
 from .log_columns import (
     PHASES,
     TEST,

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.inputs import Floats
 from ..epochs.judgement import History, Losses, judge
-from ..epochs.trend import Floats
 from .log_columns import EPOCHS, STEPS, Log, called, is_ultralytics, loss_columns
 from .log_records import frame_records, is_json, listing, read_json, records
 from .log_rows import Column, Flags, carried, read_losses
