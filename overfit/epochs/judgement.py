@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 FEWEST_POINTS = 3
 RISE = 0.03  # of validation loss above its trough
 FALL = 0.08  # of validation loss per length of the run: 2% from a quarter more training
+SLOWEST_FALL = 0.04  # the same, for a loss that has fallen little in all
 BLOW_UP = float(np.log(1.5))
 EXPLOSION = float(np.log(10))
 WIDE_GAP = 0.25  # of the validation loss
@@ -117,8 +118,12 @@ def judge(
     unit: str = "epoch",
     runs: int = 1,
     notes: tuple[str, ...] = (),
+    comparable: bool = True,
 ) -> History:
-    """Judge one run. `steps` are the optimiser's, one for each validation point."""
+    """Judge one run. `steps` are the optimiser's, one for each validation point.
+
+    Unless the two losses are `comparable`, nothing is concluded from their gap.
+    """
     best = validation.lowest
     best_epoch = best_step = train_loss = validation_loss = gap = final_gap = None
     if best is not None:
@@ -136,7 +141,7 @@ def judge(
         _non_finite(training, validation, unit)
         or _blow_up(training, validation)
         or _too_short(validation, keep)
-        or _course(training, validation, final_gap, keep)
+        or _course(training, validation, final_gap if comparable else None, keep)
     )
     return History(
         verdict=verdict,
@@ -267,7 +272,9 @@ def _course(training: Losses, validation: Losses, gap: float | None, best: str) 
     """The verdict on a run that did not fail."""
     positions, values = validation.finite()
     held_out, train = measure(positions, values), _trend(training)
-    rise, rate = held_out.rise(), held_out.fall_rate(FALL)
+    # A loss with a high floor moves by small shares, so its pace is set against its whole fall.
+    least = float(np.clip(np.ptp(held_out.smooth) / 2, SLOWEST_FALL, FALL))
+    rise, rate = held_out.rise(), held_out.fall_rate(least)
     # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
     recovering = held_out.trough < np.median(positions) and rate > 2 * rise
     if recovering or (rate and rise <= RISE):
@@ -309,7 +316,8 @@ def _plateau(train: Trend | None, values: Floats, gap: float | None, best: str) 
             f"Validation loss has levelled off: its last fall was from {values[-2]:.4g} "
             f"to {values[-1]:.4g}."
         )
-    if gap is not None and gap > WIDE_GAP * (level if values.min() >= 0 else spread(values)):
+    wide = WIDE_GAP * (level if values.min() >= 0 else spread(values))
+    if gap is not None and gap - max(values[-1] - level, 0) > wide:  # not by one high last point
         evidence += f" It ends {gap:.3g} above training loss, a wide gap: that is overfitting"
         evidence += " which stopping earlier will not cure."
         cure = REGULARISE
@@ -317,5 +325,6 @@ def _plateau(train: Trend | None, values: Floats, gap: float | None, best: str) 
         evidence += " Training loss never fell."
         cure = "try another learning rate, and check that the model can memorise one batch"
     else:
-        cure = "try a lower learning rate, or a larger model"
+        # Only a gap that is known to be narrow speaks for more capacity.
+        cure = "try a lower learning rate" + ("" if gap is None else ", or a larger model")
     return HistoryVerdict.PLATEAU, evidence, f"Keep {best}. To do better than that, {cure}."

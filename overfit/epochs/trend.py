@@ -64,7 +64,10 @@ class Trend:
                 # An earlier narrow dip is the lowest of many, and has more to prove.
                 (level - fine[:-width].min(), 2 * self.margin(width, 3)),
             ]
-        return float(max((rise for rise, margin in rises if rise > margin), default=0))
+        # Few points overstate their noise, as each turn counts, so a plain rise has less to prove.
+        plain = PLAIN if width <= 3 else math.inf
+        clear = (rise for rise, margin in rises if rise > min(margin, max(plain, margin / 2)))
+        return float(max(clear, default=0))
 
     def fall_rate(self, least: float) -> float:
         """The closing rate of fall, per length of the run, if clearly above `least`; else zero.

@@ -2,16 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from .log_records import Records, listing
-
-if TYPE_CHECKING:
-    from .tables import Table
-
-Log: TypeAlias = "Table | Records"
+from .log_records import Log, listing
+from .log_ultralytics import is_ultralytics, loss_parts
 
 TRAINING = {"train", "training", "tr", "trn"}
 VALIDATION = {"val", "valid", "validation", "validate", "vali", "eval", "evaluation", "dev"}
@@ -45,11 +40,6 @@ def is_loss(name: str) -> bool:
     return bool(_LOSS & set(words(name))) and not _DERIVED & set(words(name))
 
 
-def is_ultralytics(log: Log) -> bool:
-    """Whether the log has a column that only Ultralytics' trainers write."""
-    return any(name.lower() in ("train/box_loss", "lr/pg0", "x/lr0") for name in log.names)
-
-
 def loss_columns(
     log: Log, train: Sequence[str], validation: Sequence[str]
 ) -> tuple[list[str], list[str]]:
@@ -60,8 +50,8 @@ def loss_columns(
         if _SCORES & set(words(name)) and not {"loss", "error", "err"} & set(words(name)):
             raise ValueError(f"{log.path}: {name!r} is a score; name a loss, where lower is better")
     names = [name for name in log.names if is_loss(name)]
-    if is_ultralytics(log):  # some models' parts are called box_om, or just box
-        names = [name for name in log.names if name.lower().startswith(("train/", "val/"))] or names
+    if is_ultralytics(log):
+        names = loss_parts(log) or names
     if not names and not named:
         raise ValueError(
             f"{log.path} has no loss column; {listing(log.names)}. "

@@ -5,12 +5,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .text import read_text
+
+if TYPE_CHECKING:
+    from .tables import Table
+
+Log: TypeAlias = "Table | Records"
 
 
 @dataclass(frozen=True)

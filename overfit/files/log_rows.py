@@ -6,16 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.inputs import Floats
-from .log_columns import (
-    PHASES,
-    TEST,
-    TRAINING,
-    VALIDATION,
-    Log,
-    called,
-    is_loss,
-    is_ultralytics,
-)
+from .log_columns import PHASES, TEST, TRAINING, VALIDATION, called, is_loss
+from .log_records import Log
+from .log_ultralytics import is_ultralytics
 
 Flags = NDArray[np.bool_]
 
@@ -60,11 +53,19 @@ def carried(epochs: Floats) -> Floats:
 
 
 def _sum(log: Log, names: list[str]) -> Column:
+    """The total on rows that have every part, or else wherever the last part comes in.
+
+    Transformers gives each evaluation set an entry of its own.
+    """
     values, logged = np.zeros(len(log)), np.full(len(log), bool(names))
-    for name in names:
+    given = [~log.missing(name) for name in names]
+    for name, rows in zip(names, given, strict=True):
+        latest = np.maximum.accumulate(np.where(rows, np.arange(len(log)), 0))
         with np.errstate(invalid="ignore", over="ignore"):
-            values += log.numbers(name)
-        logged &= ~log.missing(name)
+            values += log.numbers(name)[latest]
+        logged &= rows
+    if names and not logged.any() and all(rows.any() for rows in given):
+        logged = max(given, key=lambda rows: int(rows.argmax()))
     return Column(" + ".join(names), values, logged)
 
 
@@ -97,7 +98,7 @@ def _restore_blanked_nan(log: Log, train: Column, validation: Column) -> None:
     throughout = [name for name in going_on if not log.missing(name).any()]
     metrics = [name for name in throughout if not _counts_rows(log, name)]
     if metrics and not any(map(is_loss, going_on)):
-        train.logged[end:] = True
+        train.logged[end:], train.values[end:] = True, np.nan
 
 
 def _counts_rows(log: Log, name: str) -> bool:

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..core.inputs import Floats
 from ..epochs.judgement import History, Losses, judge
-from .log_columns import EPOCHS, STEPS, Log, called, is_ultralytics, loss_columns
-from .log_records import frame_records, is_json, listing, read_json, records
+from .log_columns import EPOCHS, STEPS, called, loss_columns
+from .log_records import Log, frame_records, is_json, listing, read_json, records
 from .log_rows import Column, Flags, carried, read_losses
+from .log_ultralytics import best_weights, double_softmax
 
 
 def history(
@@ -97,17 +98,17 @@ def _judge_last_run(
     notes = list(log.notes)
     if runs > 1:
         notes.append(f"The log holds {runs} runs, and only the last is judged.")
-    for kind, column in [("training", train), ("validation", validation)]:
-        if not column.logged.any():
-            notes.append(f"No {kind} loss was found in {log.path}; {listing(log.names)}.")
-    notes += _best_by_map(log, epochs, last & validation.logged)
+    training, held_out = _losses(train, epochs, last), _losses(validation, epochs, last)
+    inflated, caveat = double_softmax(log, training.values, held_out.values)
+    notes += [*_absent(log, train, validation), *best_weights(log, epochs, last), *caveat]
     return judge(
-        _losses(train, epochs, last),
-        _losses(validation, epochs, last),
+        training,
+        held_out,
         steps=None if counts_steps else steps[last & validation.logged],
         unit="step" if counts_steps else "epoch",
         runs=runs,
         notes=tuple(notes),
+        comparable=not inflated,
     )
 
 
@@ -134,9 +135,10 @@ def _losses(column: Column, epochs: Floats, run: Flags) -> Losses:
     return Losses(epochs[rows], column.values[rows], column.name)
 
 
-def _best_by_map(log: Log, epochs: Floats, rows: Flags) -> list[str]:
-    name = next((name for name in log.names if "map50-95" in name.lower()), None)
-    if not (is_ultralytics(log) and name and rows.any()):
-        return []
-    peak = epochs[rows][np.nan_to_num(log.numbers(name)[rows]).argmax()]
-    return [f"best.pt is chosen by mAP, not by loss; {name!r} is highest at epoch {peak:g}."]
+def _absent(log: Log, train: Column, validation: Column) -> list[str]:
+    """A note on the losses that the log does not have."""
+    if validation.name and not (validation.logged.any() or validation.values.any()):
+        return ["Validation loss is 0 throughout, which means that it was never computed."]
+    columns = {"training": train, "validation": validation}
+    kinds = " or ".join(kind for kind, column in columns.items() if not column.logged.any())
+    return [f"No {kinds} loss was found in {log.path}; {listing(log.names)}."] if kinds else []

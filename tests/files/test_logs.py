@@ -155,6 +155,13 @@ def test_divergence_is_seen_even_where_nan_was_saved_as_nothing(read, spelling):
     assert read("epoch,loss,val_loss,accuracy", rows).verdict == "optimization_failure"
 
 
+def test_keras_on_windows_ends_lines_with_two_carriage_returns(tmp_path):
+    lines = ["epoch,loss,val_loss", *(",".join(map(str, row)) for row in ROWS), ""]
+    path = tmp_path / "log.csv"
+    path.write_bytes("\r\r\n".join(lines).encode())
+    assert answer(overfit.history(path)) == OVERFIT
+
+
 def test_a_line_still_being_written_is_ignored(read):
     assert answer(read("epoch,loss,val_loss", [*ROWS, (8, 0.1)])) == OVERFIT
 
@@ -208,6 +215,66 @@ def test_ultralytics_parts_are_added_and_the_best_map_is_noted(read, box, cls):
 def test_ultralytics_zeros_are_epochs_without_validation(read):
     rows = [(n, train, validation * (n == 7), 0.01) for n, train, validation in ROWS]
     assert answer(read("epoch,train/loss,val/loss,lr/pg0", rows)) == ("inconclusive", 7, 1)
+
+
+@pytest.mark.parametrize(
+    ("scores", "peak"),
+    [
+        ("metrics/mAP50-95(B),metrics/mAP50-95(M)", 5),
+        ("metrics/mAP_0.5:0.95,metrics/mAP_0.5", 2),
+        ("metrics/accuracy_top1,metrics/accuracy_top5", 5),
+    ],
+)
+def test_ultralytics_note_follows_the_scores_that_choose_its_weights(read, scores, peak):
+    rows = [(*row, -abs(row[0] - 2), -2 * abs(row[0] - 5), 0.01) for row in ROWS]
+    result = read(f"epoch,train/loss,val/loss,{scores},lr/pg0", rows)
+    assert f"highest at epoch {peak}" in result.notes[0]
+
+
+def test_ultralytics_that_never_computes_validation_loss_still_gives_its_best_map(read):
+    rows = [(n, train, -abs(n - 5), 0, 0.01) for n, train, _ in ROWS]
+    result = read("epoch,train/box_loss,metrics/mAP_0.5:0.95,val/box_loss,x/lr0", rows)
+    assert answer(result) == ("inconclusive", None, 1)
+    assert "0 throughout" in result.notes[0]
+    assert "highest at epoch 5" in result.notes[1]
+
+
+def test_ultralytics_part_that_is_never_validated_is_not_in_the_gap(read):
+    header = "epoch,train/box_loss,val/box_loss,train/sem_loss,val/sem_loss"
+    assert read(header, [(*row, 5, 0) for row in ROWS]).gap == pytest.approx(0.15)
+
+
+@pytest.mark.parametrize(
+    ("clock", "floor", "overfitting", "warned"),
+    [("", 0.56, False, True), ("time", 0.56, True, True), ("time", 0.2, True, False)],
+)
+def test_old_ultralytics_classifiers_gap_is_not_overfitting(
+    read, clock, floor, overfitting, warned
+):
+    header = f"epoch,train/loss,metrics/accuracy_top1,val/loss,lr/pg0,{clock or 'lr/pg1'}"
+    result = read(header, [(n, 0.3**n, 0.99, floor + 0.3**n, 0.01, 1) for n in range(12)])
+    assert result.verdict == "plateau"
+    assert ("overfitting" in result.evidence) == overfitting
+    assert any("softmax twice" in note for note in result.notes) == warned
+    assert "larger model" not in result.next_step
+
+
+def test_a_recent_ultralytics_classifier_with_a_narrow_gap_is_not_warned(read):
+    header = "epoch,train/loss,val/loss,metrics/accuracy_top1,lr/pg0,time"
+    result = read(header, [(n, train + 1, train + 1.1, 0.9, 0.01, n) for n, train, _ in ROWS])
+    assert not any("softmax" in note for note in result.notes)
+
+
+def test_transformers_evaluation_sets_are_added_across_their_entries():
+    log = []
+    for n, train, validation in ROWS:
+        log += [{"epoch": n, "loss": train}, {"epoch": n, "eval_news_loss": validation}]
+        log += [{"epoch": n, "eval_code_loss": 1}]
+    with pytest.raises(ValueError, match="repeat that option to add them up"):
+        overfit.history(log)
+    result = overfit.history(log[:-1], validation=["eval_code_loss", "eval_news_loss"])
+    assert answer(result) == OVERFIT
+    assert list(result.validation.values) == [1 + loss for loss in VALIDATION[:-1]]
 
 
 def entries(train=TRAIN, validation=VALIDATION, **extra):

@@ -35,6 +35,11 @@ def test_simulated_runs_get_the_verdict_they_were_built_for(verdict, twist):
         ([0.3, 0.36, 0.42, 0.45, 0.48], "overfit"),  # from the first epoch
         ([0.6, 0.5, 0.44, 0.41, 0.40, 0.42, 0.46], "overfit"),  # stopped early
         ([*np.geomspace(1, 0.4, 95), 0.41, 0.42, 0.44, 0.46, 0.48], "overfit"),
+        ([0.50, 0.53, 0.58, 0.68, 0.63, 0.72], "overfit"),  # a climb with one step back
+        ([0.6, 0.5, 0.52, 0.45, 0.59, 0.53, 0.5, 0.56, 0.58, 0.58, 0.57], "overfit"),  # ragged
+        ([0.50, 0.53, 0.47, 0.54, 0.49, 0.52], "plateau"),
+        ([2.60, 2.50, 2.44, 2.40], "improving"),  # a high floor, as a language model has
+        ([2.60, 2.599, 2.598, 2.597], "plateau"),
         ([0.52, 0.44, 0.41, 0.412], "plateau"),
         ([0.5, 0.08, 0.07, 0.07, 0.04, 0.055], "plateau"),  # one lucky point
         ([0.9, 0.5, 0.41, 0.40, 0.40], "plateau"),
@@ -142,6 +147,13 @@ def test_a_plateau_is_called_overfitting_only_with_a_wide_gap(floor, wide):
     result = overfit.history(floor + decay, 0.5 + decay)
     assert result.verdict == "plateau"
     assert ("stopping earlier will not cure" in result.evidence) == wide
+
+
+def test_one_high_last_point_is_not_a_wide_gap():
+    validation = [1, 0.6, 0.45, 0.41, 0.43, 0.39, 0.42, 0.4, 0.41, 0.39, 0.6]
+    result = overfit.history([1, 0.6, 0.45] + [0.38] * 8, validation)
+    assert result.verdict == "plateau"
+    assert "wide gap" not in result.evidence
 
 
 def test_a_model_that_never_learned_is_told_so():
