@@ -13,8 +13,10 @@ import math
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations_with_replacement, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.blas import idamax
 
 from .inputs import Floats, Indices
@@ -109,10 +111,10 @@ class Axis:
                 before = 0
         return cls(np.array(nodes), np.array(scales))
 
-    def columns(self, values: Floats, out: Floats | None = None) -> Floats:
+    def columns(self, values: NDArray[Any], out: Floats | None = None) -> Floats:
         """N₀ … N_degree at `values`, one to a row."""
-        out = np.empty((len(self.nodes) + 1, len(values))) if out is None else out
-        out[0] = 1.0
+        out = np.empty((len(self.nodes) + 1, len(values)), values.dtype) if out is None else out
+        out[0] = 1
         factors = np.subtract(values, self.nodes[:, None], out=out[1:])
         factors *= self.scales[:, None]
         if len(values) < 200:  # one slow call beats a fast one for each degree
@@ -147,12 +149,12 @@ class Basis:
             return self
         return Basis(tuple(Axis(a.nodes[:degree], a.scales[:degree]) for a in self.axes), degree)
 
-    def columns(self, x: Floats, out: Floats | None = None) -> Floats:
+    def columns(self, x: NDArray[Any], out: Floats | None = None) -> Floats:
         """The transposed design matrix, (p, m), at inputs (k, m)."""
         if len(self.axes) == 1:
             return self.axes[0].columns(x[0], out)
-        out = np.empty((self.size, x.shape[1])) if out is None else out
-        out[0] = 1.0
+        out = np.empty((self.size, x.shape[1]), x.dtype) if out is None else out
+        out[0] = 1
         newton = [axis.columns(values) for axis, values in zip(self.axes, x, strict=True)]
         for made, axis, power, rest in products(len(self.axes), self.degree):
             np.multiply(out[rest], newton[axis][power], out=out[made])

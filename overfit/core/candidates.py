@@ -1,15 +1,21 @@
 """Many fits, of several degrees or penalties, read off one factor."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from .basis import Basis, size
+from .digits import MAX_WORK
 from .factor import Factor
 from .factoring import factorise
 from .inputs import Data, Floats, Indices
-from .ridge import Penalty, Ridge
+from .penalty import Penalty, Problem
+from .ridge import Ridge
+
+Predictor = Callable[[Floats], Floats]  # from inputs, (k, m), to values, (fits, m)
 
 
 @dataclass(frozen=True)
@@ -25,11 +31,29 @@ class Family:
     kept: Floats  # (rank, fits)
     lost: Floats  # 1 − kept, free of cancellation
     residual: float  # the sum of squares of y outside Q
+    basis: Basis  # B: the factor's, or its first columns, unless ridge needed one of its own
+    error: float  # about how far rounding can move a leverage
+    ridge_values: Predictor | None = None
 
     @classmethod
-    def of_ridge(cls, ridge: Ridge, alphas: list[float], factor: Factor) -> "Family":
-        kept, lost = ridge.shrinkage(np.array(alphas))
-        return cls(ridge.directions, ridge.projections, kept, lost, factor.residual)
+    def of_ridge(cls, ridge: Ridge, alphas: list[float]) -> "Family":
+        kept, lost = ridge.shrinkage(alphas)
+        basis, factor = ridge.problem.basis, ridge.problem.factor
+        shares = ridge.directions, ridge.projections, kept, lost, factor.residual
+        return cls(*shares, basis, factor.error, partial(ridge.predict, alphas))
+
+    @classmethod
+    def of_factor(cls, basis: Basis, factor: Factor, directions: Floats, kept: Floats) -> "Family":
+        return cls(directions, factor.z, kept, 1 - kept, factor.residual, basis, factor.error)
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.directions @ (self.kept * self.projections[:, None])
+
+    def predict(self, x: Floats) -> Floats:
+        if self.ridge_values is None:
+            return self.basis.evaluate(self.coefficients, x)
+        return self.ridge_values(x)
 
     @property
     def rss(self) -> Floats:
@@ -43,27 +67,36 @@ class Candidates:
     degrees: list[int]
     alphas: list[float]
     penalty: Penalty | None = None
+    budget: float = MAX_WORK  # of decimal arithmetic, for each degree
 
-    def subset(self, chosen: Indices) -> "Candidates":
+    def subset(self, chosen: Indices, share: float) -> "Candidates":
+        """Some of the candidates, with a share of the budget."""
         degrees, alphas = [self.degrees[i] for i in chosen], [self.alphas[i] for i in chosen]
-        return Candidates(degrees, alphas, self.penalty)
+        return Candidates(degrees, alphas, self.penalty, share * self.budget)
 
     def sizes(self, basis: Basis) -> list[int]:
         return [size(len(basis.axes), degree) for degree in self.degrees]
 
-    def families(self, basis: Basis, factor: Factor) -> list[Family]:
-        """The candidates in their order, in as few families as can hold them."""
+    def families(self, basis: Basis, factor: Factor, data: Data | None = None) -> list[Family]:
+        """The candidates in their order, in as few families as can hold them.
+
+        Without `data`, every family is in `basis` or its first columns.
+        """
         if not any(self.alphas):
             directions = np.zeros((basis.size, factor.rank))
             directions[factor.pivots] = factor.inverse
-            kept = factor.uses(self.sizes(basis))
-            return [Family(directions, factor.z, kept, 1 - kept, factor.residual)]
+            return [Family.of_factor(basis, factor, directions, factor.uses(self.sizes(basis)))]
         families = []
-        for degree, run in groupby(zip(self.degrees, self.alphas, strict=True), lambda c: c[0]):
+        pairs = zip(self.degrees, self.alphas, strict=True)
+        for (degree, penalised), run in groupby(pairs, lambda pair: (pair[0], pair[1] > 0)):
             lower = basis.leading(degree)
-            part = factor.leading(lower.size)
-            ridge = Ridge.of(lower, part, self.penalty)
-            families.append(Family.of_ridge(ridge, [alpha for _, alpha in run], part))
+            part, alphas = factor.leading(lower.size), [alpha for _, alpha in run]
+            if penalised:
+                ridge = Ridge.of(Problem(lower, part, self.penalty, min(alphas), data, self.budget))
+                families.append(Family.of_ridge(ridge, alphas))
+            else:
+                kept = np.ones((part.rank, len(alphas)))
+                families.append(Family.of_factor(lower, part, part.directions, kept))
         return families
 
     def solve(self, basis: Basis, factor: Factor) -> tuple[Floats, Floats]:
@@ -72,9 +105,18 @@ class Candidates:
             sizes = self.sizes(basis)
             return factor.solutions(sizes), factor.rss(sizes)
         families = self.families(basis, factor)
-        parts = [f.directions @ (f.kept * f.projections[:, None]) for f in families]
+        parts = [family.coefficients for family in families]
         padded = [np.pad(part, ((0, basis.size - len(part)), (0, 0))) for part in parts]
         return np.hstack(padded), np.concatenate([family.rss for family in families])
+
+    def fit(self, basis: Basis, factor: Factor, data: Data) -> tuple[Predictor, Floats]:
+        """The candidates' values as a function of x, and their residual sums of squares."""
+        if not any(self.alphas):
+            coefficients, rss = self.solve(basis, factor)
+            return partial(basis.evaluate, coefficients), rss
+        families = self.families(basis, factor, data)
+        rss = np.concatenate([family.rss for family in families])
+        return lambda x: np.vstack([family.predict(x) for family in families]), rss
 
     def factorise(self, data: Data) -> tuple[Basis, Factor]:
         return factorise(data, max(self.degrees))

@@ -5,12 +5,14 @@ sixteen. Iterative refinement supplies them: compute the gradient Bᵀ(y − Bc)
 solve for the correction with the factor already at hand. The expansion is then done in decimals.
 """
 
-from decimal import Context, Decimal, localcontext
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .basis import Basis, blocks, products
+from .digits import decimals, precision
 from .factor import Factor
 from .inputs import Data, Floats
 from .monomials import to_monomials
@@ -35,16 +37,12 @@ def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pa
     return solution
 
 
-def expand(data: Data, basis: Basis, coefficients: Pair) -> Floats:
-    """The same polynomial as coefficients of monomials, in the units of x and y."""
-    with localcontext(Context(prec=60)):
-        c = (_decimals(coefficients[0]) + _decimals(coefficients[1])) * Decimal(data.unit)
+def expand(data: Data, basis: Basis, *parts: NDArray[Any]) -> Floats:
+    """The sum of the parts, as coefficients of monomials, in the units of x and y."""
+    with precision(60):
+        c = decimals(np.array(parts)).sum(axis=0) * Decimal(data.unit)
         c[0] += Decimal(data.offset)
         return to_monomials(basis, c, Decimal).astype(np.float64) + 0.0  # no −0.0
-
-
-def _decimals(values: Floats) -> NDArray[np.object_]:
-    return np.array([Decimal(value) for value in values.tolist()], dtype=object)
 
 
 def _gradient(data: Data, basis: Basis, coefficients: Pair) -> Floats:

@@ -28,6 +28,7 @@ class Factor:
     pivots: Indices  # the independent columns; r[:, pivots] is triangular
     inverse: Floats  # of r[:, pivots]
     error: float  # about how far rounding can move a leverage
+    neglected: float = 0.0  # the largest share of a column that was dropped to make it dependent
 
     @classmethod
     def from_gram(cls, gram: Floats, limit: float = GRAM_CONDITION) -> "Factor | None":
@@ -60,13 +61,16 @@ class Factor:
                 residual = z.item(p) ** 2 if len(z) > p else 0.0
                 return cls(r[:p], z[:p], residual, np.arange(p), inverse, EPSILON * condition)
         q, pivots = _independent_columns(r, tolerance)
+        lengths = np.linalg.norm(r, axis=0)
         r, inside = q @ r, q @ z
         below = pivots[:, None] > np.arange(p)
-        r[below & (np.abs(r) <= tolerance * np.linalg.norm(r, axis=0))] = 0.0
+        r[below & (np.abs(r) <= tolerance * lengths)] = 0.0
+        dropped = np.linalg.norm(triangle[:, :-1] - q.T @ r, axis=0)
+        neglected = float(np.max(dropped[lengths > 0] / lengths[lengths > 0]))
         residual = float(np.sum((z - inside @ q) ** 2))
         inverse = dtrtri(np.triu(r[:, pivots]))[0]
         condition = _condition(inverse, np.vecdot(r.T, r.T)[pivots])
-        return cls(r, inside, residual, pivots, inverse, EPSILON * condition)
+        return cls(r, inside, residual, pivots, inverse, EPSILON * condition, neglected)
 
     @property
     def rank(self) -> int:
@@ -76,6 +80,17 @@ class Factor:
     def determined(self) -> bool:
         return self.rank == len(self.r.T)
 
+    @property
+    def explained(self) -> bool:
+        """Whether the only dependent columns are those that vanish on the data."""
+        return self.determined or np.count_nonzero(self.r.any(axis=0)) == self.rank
+
+    @property
+    def faithful(self) -> bool:
+        """Whether rounding has left every polynomial's length on the data right to eight digits."""
+        lengths = np.vecdot(self.r.T, self.r.T)[self.pivots]
+        return self.explained and EPSILON * _condition(self.inverse, lengths) < 1e-8
+
     def leading(self, size: int) -> "Factor":
         """The factor of the first `size` columns."""
         if size == self.r.shape[1]:
@@ -83,7 +98,7 @@ class Factor:
         k = self.pivots.searchsorted(size)
         residual = self.residual + float(self.z[k:] @ self.z[k:])
         r, inverse = self.r[:k, :size], self.inverse[:k, :k]
-        return Factor(r, self.z[:k], residual, self.pivots[:k], inverse, self.error)
+        return Factor(r, self.z[:k], residual, self.pivots[:k], inverse, self.error, self.neglected)
 
     @property
     def directions(self) -> Floats:

@@ -25,12 +25,12 @@ def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
     """Pick a basis and factor the data in it, by the quickest way that is accurate."""
     basis = quick_basis(data.x, degree)
     if data.n <= _SMALL:  # QR is then as quick as anything
-        return basis, _by_qr(basis, data)
+        return basis, by_qr(basis, data)
     quick = _by_gram_or_qr(basis, data)
-    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and _explained(quick):
+    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and quick.explained:
         return basis, quick
     whole = Basis.of(data.x, degree)  # the sample may have missed outliers or rare values
-    careful = _by_gram_or_qr(whole, data) or _by_qr(whole, data)
+    careful = _by_gram_or_qr(whole, data) or by_qr(whole, data)
     if (
         quick is not None
         and quick.determined
@@ -90,16 +90,20 @@ def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
     return not np.all(rss >= 1e-7 * terms)
 
 
-def _explained(factor: Factor) -> bool:
-    """Whether the only dependent columns are those that vanish on the data."""
-    return factor.determined or np.count_nonzero(factor.r.any(axis=0)) == factor.rank
+def departure(basis: Basis, factor: Factor, x: Floats) -> Floats:
+    """How far each point is from obeying the relations that make the factor's columns dependent."""
+    mix, distances = factor.inverse @ factor.r, np.empty(x.shape[1])
+    for rows in blocks(len(distances), basis.size):
+        columns = basis.columns(x[:, rows])
+        distances[rows] = np.abs(columns - mix.T @ columns[factor.pivots]).max(axis=0)
+    return distances
 
 
 def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
     moments = grams(basis, data, [data.n])[0]
     factor = Factor.from_gram(moments)
     if factor is None:
-        return _by_qr(basis, data) if math.isfinite(moments.trace()) else None
+        return by_qr(basis, data) if math.isfinite(moments.trace()) else None
     coefficients = factor.solve(basis.size)
     if not cancels(moments, coefficients, factor.residual):
         return factor
@@ -113,7 +117,7 @@ def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
     return replace(factor, z=factor.z + step, residual=max(float(squares - step @ step), 0.0))
 
 
-def _by_qr(basis: Basis, data: Data) -> Factor:
+def by_qr(basis: Basis, data: Data) -> Factor:
     """Householder QR of each block, stacked under the R of the blocks before it."""
     width = basis.size + 1
     triangle = np.empty((0, width))

@@ -12,6 +12,7 @@ from .basis import Basis, blocks
 from .candidates import Candidates, Family
 from .factor import Factor
 from .factoring import augmented_blocks
+from .grading import GradedBasis
 from .inputs import Data, Floats
 
 
@@ -24,17 +25,18 @@ def held_out_errors(
     candidate's mean, and its later rows are not refitted. Each block overwrites the last.
     """
     hopeless = np.zeros(len(candidates.degrees), dtype=bool)
-    runs, doubtful = blocks(data.n, basis.size + len(hopeless)), min(1e7 * factor.error, 1e-3)
-    shortcuts = [_Shortcut(family, data.n, runs[0].stop, doubtful) for family in families]
+    runs = blocks(data.n, basis.size + len(hopeless))
+    shortcuts = [_Shortcut(family, data, runs) for family in families]
     for rows, block in augmented_blocks(basis, data, runs):
         parts, doubts = zip(*[shortcut.errors(block) for shortcut in shortcuts], strict=True)
         errors = parts[0] if len(parts) == 1 else np.vstack(parts)
         if any(doubts):
-            for row in np.flatnonzero(np.isnan(errors).any(axis=0)):
+            doubtful = np.flatnonzero(np.isnan(errors).any(axis=0))
+            for row in doubtful:
                 unknown = np.isnan(errors[:, row])
                 errors[unknown & hopeless, row] = np.inf
                 if (unknown := unknown & ~hopeless).any():
-                    chosen = candidates.subset(np.flatnonzero(unknown))
+                    chosen = candidates.subset(np.flatnonzero(unknown), 1 / len(doubtful))
                     errors[unknown, row] = _refit(data, rows.start + row, basis, factor, chosen)
                     hopeless |= np.isinf(errors[:, row])
         yield errors
@@ -43,15 +45,21 @@ def held_out_errors(
 class _Shortcut:
     """e / (1 − h). Each is what a fit loses of the components Q, plus a part outside Q."""
 
-    def __init__(self, family: Family, n: int, longest: int, doubtful: float) -> None:
-        self.family, self.square = family, len(family.projections) == n  # nothing is outside Q
-        self.doubtful = doubtful * 1e-9 if self.square else doubtful
+    def __init__(self, family: Family, data: Data, runs: list[slice]) -> None:
+        self.family, self.doubtful = family, min(1e7 * family.error, 1e-3)
+        # Where nothing is outside Q, 1 − h is a sum of squares and needs no subtraction.
+        self.square = len(family.projections) == data.n and self.doubtful < 1e-3
+        if self.square:
+            self.doubtful *= max(1e-9, self.doubtful * family.lost.max())
+        graded = isinstance(family.basis, GradedBasis)
+        self.own_blocks = augmented_blocks(family.basis, data, runs) if graded else None
         self.to_slack = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
         self.to_residual = self.to_slack * np.append(family.projections, 1.0)
-        self.memory = np.empty((2, len(self.to_slack) * longest))
+        self.memory = np.empty((2, len(self.to_slack) * runs[0].stop))
 
     def errors(self, block: Floats) -> tuple[Floats, bool]:
         """The errors, NaN where rounding leaves one in doubt; and whether there may be such."""
+        block = block if self.own_blocks is None else next(self.own_blocks)[1]
         p, rank = self.family.directions.shape
         parts = np.zeros((rank + 1, block.shape[1]))
         q, outside = parts[:-1], parts[-1]
@@ -74,9 +82,10 @@ class _Shortcut:
 def _refit(data: Data, row: int, basis: Basis, factor: Factor, candidates: Candidates) -> Floats:
     if data.n == 1:
         return np.full(len(candidates.degrees), np.inf)
-    own, without = candidates.factorise(data.take(np.delete(np.arange(data.n), row)))
+    others = data.take(np.delete(np.arange(data.n), row))
+    own, without = candidates.factorise(others)
     one = slice(row, row + 1)
-    predicted = own.evaluate(candidates.solve(own, without)[0], data.x[:, one])[:, 0]
+    predicted = candidates.fit(own, without, others)[0](data.x[:, one])[:, 0]
     errors = (data.target(one) - predicted) * np.sqrt(
         1 if data.weights is None else data.weights[row]
     )

@@ -13,9 +13,11 @@ from .basis import Basis, blocks
 from .candidates import Candidates, Family
 from .coefficients import expand, refine
 from .factor import Factor
+from .factoring import departure
 from .inputs import Data, Floats, Indices, Mask, as_points, column_names, non_negative
 from .leave_one_out import held_out_errors
-from .ridge import Penalty, Ridge
+from .penalty import Penalty, Problem, penalised_monomials
+from .ridge import Ridge
 
 if TYPE_CHECKING:
     from ..selection.curve import Curve
@@ -44,11 +46,12 @@ class Model:
     ) -> None:
         self.degree, self.alpha, self.rank, self.curve = basis.degree, alpha, factor.rank, curve
         self._data, self._basis, self._factor, self._penalty = data, basis, factor, penalty
-        self._ridge = Ridge.of(basis, factor, penalty) if alpha else None
+        self._ridge = Ridge.of(Problem(basis, factor, penalty, alpha, data)) if alpha else None
         if self._ridge is None:
-            self._coefficients = factor.solve(basis.size)
-        else:
-            self._coefficients = self._ridge.directions @ (self._kept * self._ridge.projections)
+            self._own, self._coefficients = basis, factor.solve(basis.size)
+        else:  # ridge may need a basis of its own, in which it can see more of the rank
+            self._own, self._coefficients = self._family.basis, self._family.coefficients[:, 0]
+            self.rank = max(self.rank, len(self._kept))
 
     def __repr__(self) -> str:
         return (
@@ -70,10 +73,11 @@ class Model:
         """The coefficient of each monomial in `powers`, in the units of x and y."""
         data, basis, ridge = self._data, self._basis, self._ridge
         if ridge is None:
-            return expand(data, basis, refine(data, basis, self._factor, self._coefficients))
+            return expand(data, basis, *refine(data, basis, self._factor, self._coefficients))
+        beta = ridge.monomials(self.alpha)
         if self._penalty is not None:
-            return expand(data, basis, (self._coefficients, np.zeros(basis.size)))
-        coef = ridge.monomials @ (self._kept * ridge.projections) * data.unit
+            return expand(data, penalised_monomials(basis, self._penalty), beta)
+        coef = beta.astype(np.float64) * data.unit
         coef[0] += data.offset
         return coef
 
@@ -82,7 +86,7 @@ class Model:
         """The mean squared residual, weighted if the fit was."""
         data, total = self._data, 0.0
         for rows in blocks(data.n, self._basis.size):
-            errors = data.target(rows) - self._coefficients @ self._basis.columns(data.x[:, rows])
+            errors = data.target(rows) - self._coefficients @ self._own.columns(data.x[:, rows])
             total += float(
                 errors @ (errors if data.weights is None else errors * data.weights[rows])
             )
@@ -118,7 +122,7 @@ class Model:
     @property
     def residual_degrees_of_freedom(self) -> float:
         """The trace of (I − H)², which is n − p without a penalty."""
-        return self._data.n - self.rank + float(np.sum(self._family.lost**2))
+        return self._data.n - len(self._kept) + float(np.sum(self._family.lost**2))
 
     @property
     def noise_variance(self) -> float:
@@ -179,11 +183,8 @@ class Model:
         flags = outside.any(axis=0)
         inside = points[:, ~flags]
         gap = self._spread(inside, self._kept) > 2 * self._spread(known, self._kept).max()
-        if not factor.determined:  # on the data each column is a fixed mix of the pivot columns
-            mix = factor.inverse @ factor.r
-            for rows in blocks(inside.shape[1], self._basis.size):
-                columns = self._basis.columns(inside[:, rows])
-                gap[rows] |= (np.abs(columns - mix.T @ columns[factor.pivots]) > 1e-6).any(axis=0)
+        if not factor.determined:
+            gap |= departure(self._basis, factor, inside) > 1e-6
         flags[~flags] = gap
         return np.asarray(flags)
 
@@ -191,21 +192,23 @@ class Model:
     def _family(self) -> Family:
         factor, ridge = self._factor, self._ridge
         if ridge is None:
-            kept = np.ones((self.rank, 1))
-            return Family(factor.directions, factor.z, kept, 1 - kept, factor.residual)
-        return Family.of_ridge(ridge, [self.alpha], factor)
+            return Family.of_factor(self._basis, factor, factor.directions, np.ones((self.rank, 1)))
+        return Family.of_ridge(ridge, [self.alpha])
 
     @property
     def _kept(self) -> Floats:
         return self._family.kept[:, 0]
 
     def _predict(self, points: Floats) -> Floats:
-        values = self._basis.evaluate(self._coefficients * self._data.unit, points)
+        if self._ridge is None:
+            values = self._basis.evaluate(self._coefficients * self._data.unit, points)
+        else:
+            values = self._ridge.predict([self.alpha], points)[0] * self._data.unit
         values += self._data.offset
         return values
 
     def _components(self, points: Floats) -> Floats:
-        return self._basis.evaluate(self._family.directions, points)
+        return self._own.evaluate(self._family.directions, points)
 
     def _spread(self, points: Floats, shares: Floats) -> Floats:
         spread = np.empty(points.shape[1])

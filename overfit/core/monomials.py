@@ -40,21 +40,22 @@ def _horner_steps(inputs: int, degree: int) -> list[tuple[int, int, Indices, Ind
     return steps
 
 
-def from_monomials(basis: Basis) -> Floats:
+def from_monomials(basis: Basis) -> NDArray[Any]:
     """T, (p, p), each of whose columns is a monomial written in the basis."""
     powers = basis.powers
     if len(basis.axes) == 1:
         return _powers_in(basis.axes[0])
     foreign = (powers > 0).astype(np.float64) @ (powers == 0).T.astype(np.float64)
-    t: Floats = (foreign == 0).astype(np.float64)  # no column with an input that the monomial lacks
+    # No column with an input that the monomial lacks. The arithmetic is that of the nodes.
+    t = np.where(foreign == 0, 1, 0).astype(basis.axes[0].nodes.dtype)
     for axis, own in zip(basis.axes, powers.T, strict=True):
         t[:, own > 0] *= _powers_in(axis)[:, own[own > 0]][own]
     return t
 
 
 def _powers_in(axis: Axis) -> Floats:
-    table = np.zeros((len(axis.nodes) + 1, len(axis.nodes) + 1))
-    table[0, 0] = 1.0
+    table = np.zeros((len(axis.nodes) + 1, len(axis.nodes) + 1), axis.nodes.dtype)
+    table[0, 0] = 1
     for before, row in pairwise(table):  # x Nᵢ = nodeᵢ Nᵢ + Nᵢ₊₁ / scaleᵢ
         row[:-1] = before[:-1] * axis.nodes
         row[1:] += before[:-1] / axis.scales

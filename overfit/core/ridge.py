@@ -5,136 +5,179 @@ problem is to minimise ‖RTβ − z‖² + α‖β[1:]‖². The free constant 
 rest, let A = (RT)[1:, 1:] = UΣVᵀ: ridge shrinks each component of Uᵀz by σ² / (σ² + α).
 
 In raw units the rows and columns of A differ in size by many powers of ten. The usual SVD then
-returns noise for the small σ, where LAPACK's Jacobi SVD does not. With a far outlier even that
-fails, since every high power is the outlier's alone and forming A rounds the other rows away.
-The inverse of A, formed directly, keeps them. So we decompose whichever is smaller.
+returns noise for the small σ, where LAPACK's Jacobi SVD does not. But rounding T or R may already
+have lost the answer, so we bound what it can have done. Where that is too much, grading.py restates
+the problem in a form that rounding cannot hurt, and the same solver takes it from there.
 """
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.linalg import qr, solve_triangular
-from scipy.linalg.lapack import dgejsv
+from numpy.typing import NDArray
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dgejsv, dpotrf
 
-from .basis import Axis, Basis
-from .factor import Factor
-from .inputs import Data, Floats
+from .basis import Basis
+from .digits import MAX_WORK, PrecisionError
+from .factor import EPSILON, Factor
+from .factoring import departure
+from .grading import Grading, grade
+from .inputs import Floats
 from .monomials import from_monomials, to_monomials
+from .penalty import Penalty, Problem, rebase
 
-PENALTIES = ("monomial", "standardized")
-
-
-@dataclass(frozen=True)
-class Penalty:
-    """The penalised coefficients are those of the monomials of (x − origin) / unit."""
-
-    origin: Floats
-    unit: Floats
-
-    @classmethod
-    def of(cls, name: str, data: Data) -> "Penalty | None":
-        """None stands for x as it is."""
-        if name not in PENALTIES:
-            raise ValueError(f"penalty must be one of {PENALTIES}, not {name!r}")
-        if name == "monomial":
-            return None
-        spans = np.ptp(data.x, axis=1)
-        spans[spans == 0] = 1.0
-        shares = (data.x - data.x[:, :1]) / spans[:, None]  # their squares cannot overflow
-        means = np.average(shares, axis=1, weights=data.weights)
-        variances = np.average((shares - means[:, None]) ** 2, axis=1, weights=data.weights)
-        return cls(data.x[:, 0] + means * spans, spans * np.sqrt(variances + (variances == 0)))
-
-    def rebase(self, basis: Basis) -> Basis:
-        """The same basis, as a function of (x − origin) / unit."""
-        moves = zip(basis.axes, self.origin, self.unit, strict=True)
-        axes = (Axis((a.nodes - origin) / unit, a.scales * unit) for a, origin, unit in moves)
-        return Basis(tuple(axes), basis.degree)
+TOLERANCE = 1e-7  # on bounds for the error, as a share of y
 
 
 @dataclass(frozen=True)
 class Ridge:
     """The components that ridge shrinks. The constant's comes first, and has σ = ∞."""
 
+    problem: Problem
     singular_values: Floats  # (rank,)
     directions: Floats  # (p, rank): the design matrix maps these to orthonormal columns
     projections: Floats  # (rank,): y along those columns
-    monomials: Floats  # (p, rank): the directions as coefficients of the penalised monomials
+    mixes: Floats  # the directions as mixes of the columns of T
+    error: float  # a bound on how far rounding has turned the columns that are kept
+    grading: Grading | None
 
     @classmethod
-    def of(cls, basis: Basis, factor: Factor, penalty: Penalty | None) -> "Ridge":
-        basis = basis if penalty is None else penalty.rebase(basis)
-        left, sigma = np.eye(factor.rank), np.full(factor.rank, np.inf)
-        with np.errstate(all="ignore"):  # a matrix that overflows is simply not the smaller one
-            t, inverse = from_monomials(basis), factor.directions
-            a = factor.r @ t
-            if factor.rank == 1:
-                return cls(sigma, inverse, factor.z, t[:, :1] / a[0, 0])
-            if _largest(a) < 1e5 or _largest(a) < _largest(to_monomials(basis, inverse)):
-                sigma[1:], left[1:, 1:], monomials = _decompose(a)
-                directions = t @ monomials
-            else:
-                sigma[1:], left[1:, 1:], monomials, directions = _decompose_inverse(basis, factor)
-            # Only the part that the data leave open is taken from there, and only where it is
-            # small enough for its rounding not to disturb the fitted values.
-            if factor.determined or _largest(np.abs(factor.r) @ np.abs(directions)) > 1e8:
-                directions = inverse @ left
-            else:
-                directions += inverse @ (left - factor.r @ directions)
-        return cls(np.maximum(sigma, 1e-300), directions, factor.z @ left, monomials)
+    def of(cls, problem: Problem) -> "Ridge":
+        """The components, in the problem's basis or, if that is too poor, in one of their own."""
+        with np.errstate(all="ignore"):  # whatever overflows fails the bound
+            t = from_monomials(rebase(problem.basis, problem.penalty))
+            return _solve(problem, t) or _solve_graded(problem)
 
-    def shrinkage(self, alphas: Floats) -> tuple[Floats, Floats]:
+    def shrinkage(self, alphas: list[float]) -> tuple[Floats, Floats]:
         """The share of each component that is kept and that is lost, (rank, len(alphas)) each."""
         with np.errstate(over="ignore", divide="ignore"):
             ratio = (np.sqrt(alphas) / self.singular_values[:, None]) ** 2
             return 1 / (1 + ratio), 1 / (1 + 1 / ratio)
 
+    def predict(self, alphas: list[float], x: Floats) -> Floats:
+        """Each fit's values, (len(alphas), m)."""
+        basis, factor = self.problem.basis, self.problem.factor
+        amounts = self.shrinkage(alphas)[0] * self.projections[:, None]
+        values = basis.evaluate(self.directions @ amounts, x)
+        # A polynomial that vanishes on the data can be error / ε times larger away from them, and
+        # rounding has added `error` of it.
+        blur = self.error**2 / EPSILON
+        if self.grading is None and not factor.determined and blur > TOLERANCE:
+            limits = TOLERANCE * (1 + np.abs(values).min(axis=0))
+            away = departure(basis, factor, x) - 10 * (factor.error + factor.neglected)
+            if (doubtful := blur * away > limits).any():
+                values[:, doubtful] = self._graded.predict(alphas, x[:, doubtful])
+        return values
 
-def _decompose(a: Floats) -> tuple[Floats, Floats, Floats]:
-    """σ, U and the components' monomial coefficients, from RT."""
-    v, sigma, u = _svd(a[1:, 1:].T)
-    monomials = np.zeros(a.T.shape)
-    monomials[1:, 1:] = v / np.where(sigma > 1e-300, sigma, np.inf)
-    monomials[0] = (np.eye(len(a))[0] - a[0] @ monomials) / a[0, 0]
-    return sigma, u, monomials
+    def monomials(self, alpha: float) -> NDArray[Any]:
+        """β, in floats or decimals. Many digits are spent on its small entries if that is quick."""
+        with np.errstate(over="ignore"):  # roots of the shares kept, which themselves can underflow
+            roots = 1 / np.hypot(1, alpha**0.5 / self.singular_values)
+        beta = (self.mixes * roots) @ (roots * self.projections)
+        if self.grading is not None:
+            return self.grading.monomials(beta)
+        longest = np.linalg.norm(self.projections) / np.hypot(self.singular_values[-1], alpha**0.5)
+        if not self.error * longest < TOLERANCE * np.abs(beta).min():
+            with suppress(PrecisionError):
+                return _solve_graded(replace(self.problem, budget=MAX_WORK / 20)).monomials(alpha)
+        return np.asarray(beta)
 
-
-def _decompose_inverse(basis: Basis, factor: Factor) -> tuple[Floats, Floats, Floats, Floats]:
-    """The same and the directions, from the monomial coefficients of each column of Q."""
-    directions = factor.directions.copy()
-    directions[:, 0] = np.eye(1, basis.size) / factor.r[0, 0]
-    monomials = to_monomials(basis, directions)
-    reduced, back = monomials[1:, 1:], None
-    if not factor.determined:  # add polynomials that vanish on the data, to lower the penalty most
-        free = np.setdiff1d(np.arange(basis.size), factor.pivots)
-        null = np.eye(basis.size)[:, free]
-        null[factor.pivots] = -factor.inverse @ factor.r[:, free]
-        costs = to_monomials(basis, null)
-        rows = np.argsort(-np.abs(costs[1:]).max(axis=1))  # pivoted QR wants the largest first
-        q, r, order = qr(costs[1:][rows], pivoting=True, check_finite=False)
-        q, count = q[np.argsort(rows)], len(free)
-        r = r[:count] + np.diag(r.diagonal() == 0)
-        steps = solve_triangular(r, q[:, :count].T @ reduced, check_finite=False)
-        directions[:, 1:] -= null[:, order] @ steps
-        monomials[0, 1:] -= costs[0, order] @ steps
-        back = q[:, count:]
-        reduced = back.T @ reduced
-    v, spread, u = _svd(reduced)
-    directions[:, 1:] = directions[:, 1:] @ u
-    monomials[0, 1:] = monomials[0, 1:] @ u
-    monomials[1:, 1:] = (v if back is None else back @ v) * spread
-    return 1 / spread, u, monomials, directions
+    @cached_property
+    def _graded(self) -> "Ridge":
+        return _solve_graded(self.problem)
 
 
-def _largest(matrix: Floats) -> float:
-    largest = float(np.abs(matrix).max())
-    return np.inf if np.isnan(largest) else largest
+def singular_range(basis: Basis, factor: Factor, penalty: Penalty | None) -> tuple[float, float]:
+    """The least and greatest σ, or bounds on them, from the norms of A's inverse and of A."""
+    basis = rebase(basis, penalty)
+    with np.errstate(all="ignore"):
+        inverse, a = to_monomials(basis, factor.directions), factor.r @ from_monomials(basis)
+    norms = [
+        float(np.linalg.norm(m[1:, 1:], 2)) if np.isfinite(m).all() else 1e300 for m in (inverse, a)
+    ]
+    return 1 / max(norms[0], 1e-300), max(norms[1], 1e-300)
+
+
+def _solve_graded(problem: Problem) -> Ridge:
+    with np.errstate(all="ignore"):
+        ridge = _solve(*grade(problem))
+    if ridge is None:
+        raise PrecisionError(problem.basis.degree, "the powers of x are too extreme to penalise")
+    return ridge
+
+
+def _solve(problem: Problem, t: Floats, grading: Grading | None = None) -> Ridge | None:
+    """The decomposition, unless rounding may have moved the fit by more than the tolerance."""
+    factor = problem.factor
+    whole = factor.r @ t
+    a, left, sigma = whole[1:, 1:], np.eye(factor.rank), np.full(factor.rank, np.inf)
+    mixes = np.zeros(whole.T.shape)
+    mixes[0, 0] = 1 / whole[0, 0]
+    if factor.rank == 1 and factor.faithful:
+        return Ridge(problem, sigma, t[:, :1] * mixes[0, 0], factor.z, mixes, EPSILON, grading)
+    if factor.rank == 1 or not np.isfinite(whole).all():
+        return None
+    v, values, u = _svd(a.T) if grading is None else _svd(a)[::-1]
+    sigma[1:] = values = np.maximum(values, 1e-300)
+    left[1:, 1:] = u
+    lengths = np.sqrt(np.vecdot(factor.r.T, factor.r.T))[1:] @ np.abs(t[1:, 1:])  # A's, at most
+    error = EPSILON * lengths.max() / values[-1]
+    plain = factor.determined and error < 1e-3 * TOLERANCE
+    if not plain:
+        # V's tiny entries must be accurate too. Those in long columns of A decide the fitted
+        # values, and those in short ones the small coefficients.
+        v -= v @ np.triu(u.T @ (a @ v) / values[:, None], 1)
+        v = np.where(lengths[:, None] < 1e-3 * values, a.T @ u / values, v)
+    mixes[1:, 1:] = v / values
+    mixes[0, 1:] = whole[0, 1:] @ mixes[1:, 1:] / -whole[0, 0]
+    if not plain:
+        # A faithful R is as good as exact, and only its product with T is rounded.
+        noise = max(EPSILON, factor.neglected) * lengths
+        if faithful := factor.faithful:
+            noise = EPSILON * np.abs(u.T) @ (np.abs(factor.r[1:, 1:]) @ np.abs(t[1:, 1:]))
+        moves = np.abs(u.T @ (a @ v) - np.diag(values)) + noise @ np.abs(v)  # ≥ |UᵀAV − Σ|
+        damped = np.hypot(values, problem.alpha**0.5)
+        error, leak = np.max(moves / damped), _leak(problem, noise, v, damped)
+        if error + leak**2 < TOLERANCE:
+            directions = _orthonormal(factor, t @ mixes, left, moves.max(axis=0) < 1e-3 * values)
+            projections = factor.z @ factor.r @ directions
+            ridge = Ridge(problem, sigma, directions, projections, mixes, error + leak, grading)
+            return ridge if np.isfinite(directions).all() else None
+        # A move along a component of larger σ costs the penalty next to nothing to undo. So U
+        # can be right although Tβ is not, as on years, and U is all that a determined fit needs.
+        turned = np.max(moves / np.maximum.outer(damped, damped))
+        if not (factor.determined and faithful and turned < TOLERANCE):
+            return None
+    return Ridge(problem, sigma, factor.inverse @ left, factor.z @ left, mixes, error, grading)
+
+
+def _leak(problem: Problem, noise: Floats, v: Floats, damped: Floats) -> float:
+    """How much of what should vanish on the data can enter β. The fit moves by its square."""
+    if len(v) == len(damped):
+        return 0.0
+    lengths = np.max(noise @ np.abs(np.eye(len(v)) - v @ v.T), axis=-1)
+    factor, data = problem.factor, problem.data
+    if factor.explained or (data is not None and data.n == factor.rank):
+        return float(np.max(lengths / damped))
+    return float(lengths / problem.alpha**0.5)  # the factor may have missed components that long
+
+
+def _orthonormal(
+    factor: Factor, directions: Floats, left: Floats, sound: NDArray[np.bool_]
+) -> Floats:
+    """Gram–Schmidt on the data, from the largest σ down, which keeps tiny entries accurate."""
+    if not sound.all():  # ridge all but removes these components, so they need only complete Q
+        unsound = np.append(False, ~sound)
+        directions[:, unsound] = factor.directions @ left[:, unsound]
+    q = factor.r @ directions
+    return np.asarray(dtrsm(1.0, dpotrf(q.T @ q)[0], directions, side=1))
 
 
 def _svd(tall: Floats) -> tuple[Floats, Floats, Floats]:
     """The left vectors, the singular values and the right vectors, even the smallest accurate."""
-    if _largest(tall) == np.inf:
-        raise ValueError("the powers of x are too extreme to penalise; use penalty='standardized'")
     left, sigma, right = np.linalg.svd(tall, full_matrices=False)
     if sigma[-1] > 1e-6 * sigma[0]:
         return left, sigma, right.T

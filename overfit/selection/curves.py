@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.basis import check_size, size
 from ..core.candidates import Candidates
 from ..core.inputs import Data, non_negative, prepare, whole_number
-from ..core.ridge import Penalty
+from ..core.penalty import Penalty
 from .curve import Curve
 from .folds import CrossValidation, Folds, resolve
 from .scoring import fold_curve, refit, score

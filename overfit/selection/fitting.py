@@ -1,6 +1,7 @@
 """`fit`: resolve "auto", and call the core."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -8,17 +9,20 @@ from numpy.typing import ArrayLike
 
 from ..core.basis import MAX_COEFFICIENTS, Basis, check_size, size
 from ..core.candidates import Candidates
+from ..core.digits import MAX_WORK, PrecisionError
 from ..core.factor import Factor
 from ..core.factoring import factorise
 from ..core.inputs import Data, non_negative, prepare, whole_number
 from ..core.model import Model
-from ..core.ridge import Penalty, Ridge
+from ..core.penalty import Penalty
+from ..core.ridge import singular_range
 from .curve import Curve
 from .folds import CrossValidation, Folds, resolve
 from .scoring import score
 
 AUTO_DEGREE = 15
 AUTO_COEFFICIENTS = 500
+_LOOK_AHEAD = 2  # degrees past its choice that a search tries, if it can
 
 
 class RankWarning(UserWarning):
@@ -56,17 +60,14 @@ def fit(
     basis, factor = factorise(data, degrees[-1])
     curve, strength = None, fixed or 0.0
     if (searching or fixed is None) and data.n > 1:
-        folds = resolve(cv, data, seed)
-        alphas = [strength] * len(degrees)
-        if fixed is None:
-            paths = [_path(data, *_leading(basis, factor, d), frame, folds) for d in degrees]
-            alphas, curve = [path.best for path in paths], paths[0]
+        search = _Search(data, basis, factor, frame, fixed, resolve(cv, data, seed))
         if searching:
-            curve = score(
-                data, Candidates([*degrees], alphas, frame), folds, "degree", (basis, factor)
-            )
+            curve, alphas = search.over_affordable_degrees()
             basis, factor = _leading(basis, factor, curve.simplest)
-        strength = alphas[degrees.index(basis.degree)]
+            strength = alphas[basis.degree]
+        else:
+            curve = search.over_alphas(basis.degree, MAX_WORK)
+            strength = curve.best
     if not strength and not factor.determined:
         warnings.warn(_why_undetermined(data, basis, factor), RankWarning, stacklevel=2)
     elif searching and not degrees[-1] and max_degree != 0:
@@ -100,18 +101,52 @@ def _leading(basis: Basis, factor: Factor, degree: int) -> tuple[Basis, Factor]:
     return lower, factor.leading(lower.size)
 
 
-def _path(
-    data: Data, basis: Basis, factor: Factor, frame: Penalty | None, folds: Folds | None
-) -> Curve:
-    """A ridge path from an alpha that barely shrinks any component to one that removes them all."""
-    logs = 2 * np.log10(Ridge.of(basis, factor, frame).singular_values[1:])
-    alphas = [0.0]
-    if len(logs):
-        low, high = np.clip([logs.min() - 6, logs.max() + 3], -300, 300)
-        grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
-        alphas = [0.0, *grid] if factor.determined else grid
-    candidates = Candidates([basis.degree] * len(alphas), alphas, frame)
-    return score(data, candidates, folds, "alpha", (basis, factor))
+@dataclass(frozen=True)
+class _Search:
+    """Validation curves from the factor of the top degree. An `alpha` of None is to be chosen."""
+
+    data: Data
+    basis: Basis
+    factor: Factor
+    penalty: Penalty | None
+    alpha: float | None
+    folds: Folds | None
+
+    def over_affordable_degrees(self) -> tuple[Curve, list[float]]:
+        """Leave out high degrees that need slow arithmetic, if the choice is well below them."""
+        top, budget = self.basis.degree, MAX_WORK / 1000
+        while True:
+            try:
+                curve, alphas = self.over_degrees(top, budget)
+            except PrecisionError as error:
+                top, refusal = error.degree - 1, error
+                continue
+            ahead = _LOOK_AHEAD if budget < MAX_WORK else 1
+            if top == self.basis.degree or curve.simplest + ahead <= top:
+                return curve, alphas
+            if budget >= MAX_WORK:
+                raise refusal
+            top, budget = self.basis.degree, 10 * budget
+
+    def over_degrees(self, top: int, budget: float) -> tuple[Curve, list[float]]:
+        """The curve up to `top`, and the alpha at each degree."""
+        degrees, alpha = list(range(top + 1)), self.alpha
+        alphas = [self.over_alphas(d, budget).best if alpha is None else alpha for d in degrees]
+        candidates = Candidates(degrees, alphas, self.penalty, budget)
+        factored = _leading(self.basis, self.factor, top)
+        return score(self.data, candidates, self.folds, "degree", factored), alphas
+
+    def over_alphas(self, degree: int, budget: float) -> Curve:
+        """From an alpha that barely shrinks any component to one that removes them all."""
+        basis, factor = _leading(self.basis, self.factor, degree)
+        alphas = [0.0]
+        if factor.rank > 1:
+            logs = 2 * np.log10(singular_range(basis, factor, self.penalty))
+            low, high = np.clip(logs + np.array([-6, 3]), -300, 300)
+            grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
+            alphas = [0.0, *grid] if factor.determined else grid
+        candidates = Candidates([degree] * len(alphas), alphas, self.penalty, budget)
+        return score(self.data, candidates, self.folds, "alpha", (basis, factor))
 
 
 def _why_undetermined(data: Data, basis: Basis, factor: Factor) -> str:

@@ -5,10 +5,10 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.basis import Basis
+from ..core.basis import Basis, blocks
 from ..core.candidates import Candidates
 from ..core.factor import EPSILON, Factor
-from ..core.factoring import augmented_blocks, cancels, grams, quick_basis
+from ..core.factoring import cancels, grams, quick_basis
 from ..core.inputs import Data, Floats
 from ..core.leave_one_out import held_out_errors
 from .curve import Curve
@@ -45,12 +45,14 @@ def fold_curve(data: Data, name: str, values: ArrayLike, errors: Floats) -> Curv
 def refit(train: Data, test: Data, candidates: Candidates) -> Floats:
     """Training and test MSE, (2, candidates), the plain way: fit on one set, predict the other."""
     basis, factor = candidates.factorise(train)
-    coefficients, rss = candidates.solve(basis, factor)
+    predict, rss = candidates.fit(basis, factor, train)
     total = np.zeros(len(rss))
     with np.errstate(over="ignore", invalid="ignore"):  # a wild fit's error is infinite
-        for _, block in augmented_blocks(basis, test):
-            errors = coefficients.T @ block[:-1] - block[-1]
-            total += np.vecdot(errors, errors)
+        for rows in blocks(test.n, basis.size + len(rss)):
+            errors = predict(test.x[:, rows]) - test.target(rows)
+            total += np.vecdot(
+                errors, errors if test.weights is None else errors * test.weights[rows]
+            )
     return np.array([rss / train.total_weight, total / test.total_weight])
 
 
@@ -75,6 +77,8 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
         later = later + own
         if (factor := Factor.from_gram(rest)) is None:
             continue
+        if any(candidates.alphas) and own.diagonal()[rest.diagonal() == 0].any():
+            continue  # the fold has a level that training lacks, where ridge checks its predictions
         coefficients, rss = candidates.solve(basis, factor)
         v = np.vstack([coefficients, np.full(len(rss), -1.0)])
         held_out = np.vecdot(v.T, v.T @ own)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v
@@ -86,7 +90,7 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
 def _leave_one_out(
     data: Data, basis: Basis, factor: Factor, candidates: Candidates, name: str, values: ArrayLike
 ) -> Curve:
-    families = candidates.families(basis, factor)
+    families = candidates.families(basis, factor, data)
     train = np.concatenate([family.rss for family in families]) / data.total_weight
     paired = name == "degree"  # a path has too many alphas for the covariance to be cheap
     total = np.zeros(len(train))

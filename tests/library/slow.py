@@ -85,6 +85,14 @@ class SlowFit:
     def train_mse(self):
         return self.mse(self.x, self.y, self.weights)
 
+    @property
+    @remembered
+    def loo_mse(self):
+        design = self.design(self.x)
+        slack = 1 - (design @ self.inverse * self.weighted.T).sum(axis=1)
+        errors = (decimals(self.y) - design @ self.exact) / slack
+        return np.average(errors.astype(float) ** 2, weights=self.weights)
+
 
 def fold_errors(x, y, degree, splits, alpha=0.0, weights=None):
     """Training and test MSE, (folds, 2), by one refit for each split."""
@@ -128,3 +136,28 @@ def awkward(design, n, seed=0):
     rng = np.random.default_rng(seed)
     x = DESIGNS[design](rng, n)
     return x, np.sin(6 * x.argsort().argsort() / n) + 0.1 * rng.normal(size=n)
+
+
+def _with_row(x, row):
+    return np.vstack([x[:-1], row])
+
+
+def _beside(first, *others):
+    return np.column_stack([first, *(other(first) for other in others)])
+
+
+SURFACES = {
+    "far row": lambda rng, n: _with_row(rng.uniform(0, 1, (n, 2)), [1e6, -3e6]),
+    "far cell": lambda rng, n: _with_row(rng.normal(size=(n, 2)), [999999, 0.5]),
+    "twin timestamps": lambda rng, n: _beside(DESIGNS["timestamps"](rng, n), lambda t: t),
+    "start and end": lambda rng, n: _beside(DESIGNS["years"](rng, n), lambda t: t + 4),
+    "years and a dummy": lambda rng, n: _beside(DESIGNS["years"](rng, n), lambda t: t % 2),
+    "years and a constant": lambda rng, n: _beside(DESIGNS["years"](rng, n), lambda t: 0 * t + 7),
+    "two clusters": lambda rng, n: rng.normal(size=(n, 2)) + 1e4 * (np.arange(n) % 2)[:, None],
+}
+
+
+def awkward_surface(design, n, seed=0):
+    rng = np.random.default_rng(seed)
+    x = SURFACES[design](rng, n)
+    return x, np.sin(3 * x.argsort(0).argsort(0).sum(1) / n) + 0.1 * rng.normal(size=n)

@@ -263,10 +263,5 @@ def test_a_bad_option_is_named(call, cause):
         call()
 
 
-def test_a_raw_penalty_that_no_float_can_hold_is_refused():
-    with pytest.raises(ValueError, match=r"^the powers of x are too extreme.*'standardized'$"):
-        overfit.fit(np.column_stack([X * 1e200, Y * 1e-200]), Y, 3, 1.0)
-
-
 def test_only_masked_inputs_give_masked_predictions():
     assert type(overfit.fit(X, Y, 1).predict(X)) is np.ndarray

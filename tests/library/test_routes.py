@@ -37,7 +37,7 @@ def test_many_rows_take_one_gram_matrix_and_a_sampled_basis(kind, calls):
         x[:, 0] = x[:, 0] > 1
     elif kind == "exact":
         y = x[:, 0] * x[:, 1] ** 2
-    qr, grams, bases = calls(factoring, "_by_qr"), calls(factoring, "grams"), calls(Basis, "of")
+    qr, grams, bases = calls(factoring, "by_qr"), calls(factoring, "grams"), calls(Basis, "of")
     model = overfit.fit(x, y, 10)
     assert (len(qr), len(grams), len(bases)) == (0, 1, 1)
     assert bases[0][0].shape[1] < 600
@@ -79,7 +79,7 @@ def test_an_automatic_fit_factors_once(calls):
 
 
 def test_well_scaled_ridge_takes_the_ordinary_svd(calls):
-    slow = calls(ridge, "dgejsv"), calls(ridge, "to_monomials")
+    slow = calls(ridge, "dgejsv"), calls(ridge, "grade")
     overfit.fit(*sample(50), 4, 1.0)
     assert slow == ([], [])
 
@@ -149,7 +149,7 @@ def test_a_far_row_among_several_inputs():
 def test_qr_in_many_blocks_gives_the_factor_that_cholesky_does():
     data = prepare(*sample(20_000, 2))
     basis, quick = factoring.factorise(data, 3)
-    careful = factoring._by_qr(basis, data)
+    careful = factoring.by_qr(basis, data)
     assert_allclose(careful.solve(10), quick.solve(10), rtol=1e-9)
     assert_allclose(careful.residual, quick.residual)
 
@@ -157,9 +157,9 @@ def test_qr_in_many_blocks_gives_the_factor_that_cholesky_does():
 def test_a_nearly_exact_fit_is_refined_to_the_accuracy_of_qr(calls):
     x, noise = sample(20_000, 2)
     x[:, 1] = x[:, 0] + 0.06 * x[:, 1]  # badly conditioned, but within what Cholesky is given
-    data, qr = prepare(x, x[:, 0] * x[:, 1] + 1e-9 * noise), calls(factoring, "_by_qr")
+    data, qr = prepare(x, x[:, 0] * x[:, 1] + 1e-9 * noise), calls(factoring, "by_qr")
     basis, refined = factoring.factorise(data, 2)
     assert qr == []
-    careful = factoring._by_qr(basis, data)
+    careful = factoring.by_qr(basis, data)
     assert_allclose(refined.solve(6), careful.solve(6), atol=1e-12)
     assert_allclose(refined.residual, careful.residual, rtol=1e-6)

@@ -1,0 +1,142 @@
+"""Ridge where float64 alone cannot hold the monomials, against exact arithmetic."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import overfit
+from overfit.core import ridge
+from overfit.selection import fitting
+
+from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
+
+
+def assert_same_fit(model, exact, new):
+    assert_allclose(model.predict(exact.x), exact.predict(exact.x), atol=1e-7)
+    assert_allclose(model.predict(new), exact.predict(new), rtol=1e-6, atol=1e-7)
+    assert_allclose(model.train_mse, exact.train_mse, rtol=1e-6, atol=1e-20)
+    assert_allclose(model.loo_mse, exact.loo_mse, rtol=1e-6)
+    assert_allclose(model.leverage, exact.leverage_at(exact.x) * exact.weights, atol=1e-7)
+    assert_allclose(model.coef, exact.coef, rtol=1e-6)
+
+
+@pytest.mark.parametrize("design", SURFACES)
+@pytest.mark.parametrize(("n", "degree", "alpha"), [(40, 4, 1e-3), (44, 7, 1.0), (12, 5, 100.0)])
+def test_several_awkward_inputs(design, n, degree, alpha):
+    x, y = awkward_surface(design, n)
+    weights = some_weights(n) if degree == 4 else None
+    new = np.column_stack([x[:6, 0], x[3:9, 1]])  # off any line that the rows lie on
+    model = overfit.fit(x, y, degree, alpha, weights=weights)
+    assert_same_fit(model, SlowFit(x, y, degree, alpha, weights), new)
+
+
+@pytest.mark.parametrize(("design", "degree"), [("years", 35), ("lognormal", 28), ("tiny", 30)])
+def test_one_input_at_a_high_degree(design, degree):
+    x, y = awkward(design, 60)
+    assert_same_fit(overfit.fit(x, y, degree, 1.0), SlowFit(x, y, degree, 1.0), x[:5] * 1.0001)
+
+
+@pytest.mark.parametrize("design", SURFACES)
+def test_curves_of_several_awkward_inputs(design):
+    x, y = awkward_surface(design, 30)
+    alphas, degrees = [1e-6, 1.0, 1e12], [1, 5, 3]
+    for curve, fits in [
+        (overfit.ridge_path(x, y, 5, alphas), [SlowFit(x, y, 5, alpha) for alpha in alphas]),
+        (
+            overfit.validation_curve(x, y, degrees, "loo", alpha=1.0),
+            [SlowFit(x, y, degree, 1.0) for degree in degrees],
+        ),
+    ]:
+        assert_allclose(curve.train_mse, [fit.train_mse for fit in fits], rtol=1e-6)
+        assert_allclose(curve.validation_mse, [fit.loo_mse for fit in fits], rtol=1e-6)
+    splits = [(np.flatnonzero(np.arange(30) % 3 != k), np.arange(k, 30, 3)) for k in range(3)]
+    curve = overfit.validation_curve(x, y, degrees, splits, alpha=1.0)
+    exact = [fold_errors(x, y, degree, splits, 1.0).mean(axis=0) for degree in degrees]
+    assert_allclose(np.transpose([curve.train_mse, curve.validation_mse]), exact, rtol=1e-6)
+
+
+def test_powers_that_no_float_can_hold():
+    x, y = sample(20, 2)
+    exact = SlowFit(x * [1e70, 1e-70], y, 5, 1.0)
+    model = overfit.fit(exact.x, y, 5, 1.0)
+    assert_allclose(model.predict(exact.x), exact.predict(exact.x), rtol=1e-9)
+    assert_allclose(model.coef, exact.coef, rtol=1e-9, atol=1e-250)  # as the docs state
+
+
+@pytest.mark.parametrize("design", ["far row", "twin timestamps"])
+def test_rows_that_a_sample_and_the_first_block_miss(design):
+    x, y = awkward_surface(design, 300)
+    x[x[:, 0].argsort()[[100, 201]], 1] += 0.5  # two rows off the twins' line
+    counts = np.where(np.arange(300) < 290, 30, 1)
+    exact = SlowFit(x, y, 4, 1.0, counts)
+    model = overfit.fit(np.repeat(x, counts, axis=0), np.repeat(y, counts), 4, 1.0)
+    assert_allclose(model.predict(x), exact.predict(x), atol=1e-7)
+    slack = 1 - exact.leverage_at(x[:-1])
+    losses = ((y[:-1] - exact.predict(x[:-1])) / slack) ** 2
+    last = SlowFit(x[:-1], y[:-1], 4, 1.0, counts[:-1]).mse(x[-1:], y[-1:])
+    assert_allclose(model.loo_mse, np.average([*losses, last], weights=counts), rtol=1e-6)
+
+
+@pytest.mark.parametrize("degree", [2, 3, 4, 5])
+@pytest.mark.parametrize("design", ["start and end", "years and a dummy"])
+def test_predictions_where_the_data_never_were(design, degree):
+    x, y = awkward_surface(design, 40)
+    new = np.vstack([x[:3], x[:3] + np.array([0, 0.5]), x[:3] + np.array([0, 2])])
+    exact = SlowFit(x, y, degree, 10.0).predict(new)
+    assert_allclose(overfit.fit(x, y, degree, 10.0).predict(new), exact, rtol=1e-6, atol=1e-7)
+
+
+def test_a_standardized_penalty_beside_a_far_row():
+    x, y = awkward_surface("far row", 30)
+    z = (x - x.mean(axis=0)) / x.std(axis=0)
+    model = overfit.fit(x, y, 4, 1e-20, penalty="standardized")
+    assert_allclose(model.predict(x), SlowFit(z, y, 4, 1e-20).predict(z), atol=1e-7)
+
+
+def test_alpha_zero_on_a_path_is_the_unpenalised_fit():
+    x, y = awkward_surface("twin timestamps", 30)
+    curve = overfit.ridge_path(x, y, 4, [1.0, 0.0, 2.0])
+    assert_allclose(curve.validation_mse[1], SlowFit(x[:, 0], y, 4).loo_mse)
+
+
+def test_a_model_in_a_graded_basis_pickles():
+    x, y = awkward_surface("far row", 30)
+    model = overfit.fit(x, y, 4, 1.0)
+    assert model.rank == 15
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(x + 1), model.predict(x + 1))
+
+
+def test_a_fit_too_large_for_many_digits_is_refused():
+    x, y = awkward_surface("far row", 20_000)
+    with pytest.raises(ValueError, match=r"^ridge at degree 14 .* too large .* Lower the degree"):
+        overfit.fit(x, y, 14, 1.0)
+
+
+def test_ordinary_inputs_need_no_decimals(monkeypatch):
+    monkeypatch.delattr(ridge, "grade")
+    rng = np.random.default_rng(0)
+    area, group = rng.lognormal(7.5, 0.4, 300), np.eye(3)[rng.integers(0, 3, 300)]
+    for x, degree in [
+        (awkward("years", 300)[0], 12),
+        (awkward("timestamps", 300)[0], 6),
+        (sample(300, 2)[0], 10),
+        (np.column_stack([area, group]), 2),
+    ]:
+        model = overfit.fit(x, np.log(area), degree, 1.0)
+        assert np.mean((model.predict(x) - np.log(area)) ** 2) == pytest.approx(model.train_mse)
+
+
+def test_a_search_ends_at_slow_degrees_only_well_past_its_choice():
+    x, y = awkward_surface("twin timestamps", 200)
+    model = overfit.fit(x, y, "auto", 1.0)
+    assert 2 < model.degree + 2 <= model.curve.values[-1] < 15
+    assert_allclose(model.loo_mse, SlowFit(x, y, model.degree, 1.0).loo_mse, rtol=1e-6)
+    assert model.degree == overfit.validation_curve(x, y, range(10), "loo", alpha=1.0).simplest
+
+
+def test_a_search_that_cannot_pass_its_choice_is_refused(monkeypatch):
+    monkeypatch.setattr(fitting, "MAX_WORK", 1000.0)
+    with pytest.raises(ValueError, match="too large to solve in more digits"):
+        overfit.fit(*awkward_surface("twin timestamps", 200), "auto", 1.0)
