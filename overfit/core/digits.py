@@ -12,7 +12,7 @@ from .basis import Axis, Basis
 
 Decimals = NDArray[np.object_]
 
-MAX_WORK = 2e8  # multiplications of short decimals: about a minute
+MAX_WORK = 2e8  # multiplications of short decimals: up to about a minute
 
 
 class PrecisionError(ValueError):

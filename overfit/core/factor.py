@@ -148,9 +148,9 @@ def _independent_columns(r: Floats, tolerance: float) -> tuple[Floats, Indices]:
     pivots: list[int] = []
     for index, column in enumerate(r.T):
         k = len(pivots)
-        if k == len(r) or not column.any():
+        if k == len(r) or not (whole := np.linalg.norm(column)):
             continue
-        column = column / np.linalg.norm(column)
+        column = column / whole
         along = q[:k] @ column
         rest = column - along @ q[:k]
         rest -= (q[:k] @ rest) @ q[:k]

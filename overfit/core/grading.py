@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from .basis import Basis, blocks
 from .digits import Decimals, PrecisionError, decimal_basis, decimals, precision
 from .factoring import by_qr
-from .inputs import Data, Floats
+from .inputs import Floats
 from .monomials import from_monomials
 from .penalty import Penalty, Problem, penalised_monomials, rebase
 
@@ -75,10 +75,10 @@ class GradedBasis(Basis):
     known: dict[bytes, Floats]  # the columns at each training row
 
     @classmethod
-    def on(cls, data: Data, monomials: Basis, digits: float, floor: Decimal) -> "GradedBasis":
-        """Take the pivots from a sample of the rows, and add any rows that prove them poor."""
-        x, places = np.unique(data.x, axis=1, return_inverse=True)
-        weights = np.bincount(places.ravel(), data.weights)
+    def on(
+        cls, x: Floats, weights: Floats, monomials: Basis, digits: float, floor: Decimal
+    ) -> "GradedBasis":
+        """Take the pivots from a sample of the distinct rows, and add any that prove them poor."""
         roots = np.sqrt(weights / weights.max())
         sample = np.linspace(0, len(roots) - 1, 2 * monomials.size).astype(np.intp)
         sample = np.union1d(sample, [x.argmin(axis=1), x.argmax(axis=1)])
@@ -124,10 +124,14 @@ def grade(problem: Problem) -> tuple[Problem, Floats, Grading]:
     products = problem.budget / (1 + (digits / 150) ** 2) / basis.size  # long ones cost length²
     if factor.faithful and factor.rank**2 / 3 < products:
         return problem, *_from_basis(problem, digits, floor)
-    if data is not None and (data.n + 4 * min(data.n, basis.size)) * (factor.rank + 8) < products:
-        own = GradedBasis.on(data, penalised_monomials(basis, problem.penalty), digits, floor)
-        t = np.diag([1.0, *map(float, own.grading.lengths)])
-        return replace(problem, basis=own, factor=by_qr(own, data)), t, own.grading
+    if data is not None:
+        x, places = np.unique(data.x, axis=1, return_inverse=True)
+        weights = np.bincount(places.ravel(), data.weights).astype(np.float64)
+        if (len(weights) + 4 * min(len(weights), basis.size)) * (factor.rank + 8) < products:
+            monomials = penalised_monomials(basis, problem.penalty)
+            own = GradedBasis.on(x, weights, monomials, digits, floor)
+            t = np.diag([1.0, *map(float, own.grading.lengths)])
+            return replace(problem, basis=own, factor=by_qr(own, data)), t, own.grading
     raise PrecisionError(basis.degree, "too large to solve in more digits")
 
 

@@ -46,11 +46,14 @@ class _Shortcut:
     """e / (1 − h). Each is what a fit loses of the components Q, plus a part outside Q."""
 
     def __init__(self, family: Family, data: Data, runs: list[slice]) -> None:
-        self.family, self.doubtful = family, min(1e7 * family.error, 1e-3)
+        self.family, doubtful = family, min(1e7 * family.error, 1e-3)
         # Where nothing is outside Q, 1 − h is a sum of squares and needs no subtraction.
-        self.square = len(family.projections) == data.n and self.doubtful < 1e-3
+        self.square = len(family.projections) == data.n and doubtful < 1e-3
+        self.doubtful = np.full((family.lost.shape[1], 1), doubtful)
         if self.square:
-            self.doubtful *= max(1e-9, self.doubtful * family.lost.max())
+            self.doubtful = np.maximum(
+                1e-9 * self.doubtful, 1e-6 * family.lost.max(axis=0)[:, None]
+            )
         graded = isinstance(family.basis, GradedBasis)
         self.own_blocks = augmented_blocks(family.basis, data, runs) if graded else None
         self.to_slack = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
@@ -73,7 +76,7 @@ class _Shortcut:
         if not self.square:
             np.subtract(1, q.sum(axis=0), out=outside)
         np.matmul(self.to_slack, parts, out=slack)
-        if doubt := bool(outside.min() < self.doubtful):
+        if doubt := bool(outside.min() < self.doubtful[0, 0]):
             slack[slack < self.doubtful] = np.nan
         errors /= slack
         return errors, doubt

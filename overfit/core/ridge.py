@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dgejsv, dpotrf
 
-from .basis import Basis
+from .basis import Basis, blocks
 from .digits import MAX_WORK, PrecisionError
 from .factor import EPSILON, Factor
 from .factoring import departure
@@ -58,17 +58,12 @@ class Ridge:
             return 1 / (1 + ratio), 1 / (1 + 1 / ratio)
 
     def predict(self, alphas: list[float], x: Floats) -> Floats:
-        """Each fit's values, (len(alphas), m)."""
-        basis, factor = self.problem.basis, self.problem.factor
+        """Each fit's values, (len(alphas), m). Those in doubt are redone in many digits."""
         amounts = self.shrinkage(alphas)[0] * self.projections[:, None]
-        values = basis.evaluate(self.directions @ amounts, x)
-        # A polynomial that vanishes on the data can be error / ε times larger away from them, and
-        # rounding has added `error` of it.
-        blur = self.error**2 / EPSILON
-        if self.grading is None and not factor.determined and blur > TOLERANCE:
-            limits = TOLERANCE * (1 + np.abs(values).min(axis=0))
-            away = departure(basis, factor, x) - 10 * (factor.error + factor.neglected)
-            if (doubtful := blur * away > limits).any():
+        values = self.problem.basis.evaluate(self.directions @ amounts, x)
+        if self.grading is None and self.error > (EPSILON * TOLERANCE) ** 0.5:
+            doubtful = self._blur(x) > TOLERANCE * (1 + np.abs(values).min(axis=0))
+            if doubtful.any():
                 values[:, doubtful] = self._graded.predict(alphas, x[:, doubtful])
         return values
 
@@ -84,6 +79,21 @@ class Ridge:
             with suppress(PrecisionError):
                 return _solve_graded(replace(self.problem, budget=MAX_WORK / 20)).monomials(alpha)
         return np.asarray(beta)
+
+    def _blur(self, x: Floats) -> Floats:
+        """How far off a prediction can be where inputs that moved together in training part."""
+        basis, factor, blur = self.problem.basis, self.problem.factor, np.zeros(x.shape[1])
+        if not factor.determined:
+            # A polynomial that vanishes on the data can be error / ε times larger away from them,
+            # and rounding has added `error` of it.
+            away = departure(basis, factor, x) - 10 * (factor.error + factor.neglected)
+            blur += self.error**2 / EPSILON * np.maximum(away, 0)
+        if not factor.faithful:  # one that nearly vanishes shows in the leverage
+            kept = self.shrinkage([self.problem.alpha])[0][:, 0]
+            for rows in blocks(len(blur), basis.size):
+                components = basis.evaluate(self.directions, x[:, rows])
+                blur[rows] += self.error * np.sqrt(kept @ components**2)
+        return blur
 
     @cached_property
     def _graded(self) -> "Ridge":
@@ -141,7 +151,7 @@ def _solve(problem: Problem, t: Floats, grading: Grading | None = None) -> Ridge
         moves = np.abs(u.T @ (a @ v) - np.diag(values)) + noise @ np.abs(v)  # ≥ |UᵀAV − Σ|
         damped = np.hypot(values, problem.alpha**0.5)
         error, leak = np.max(moves / damped), _leak(problem, noise, v, damped)
-        if error + leak**2 < TOLERANCE:
+        if error + leak * leak < TOLERANCE:
             directions = _orthonormal(factor, t @ mixes, left, moves.max(axis=0) < 1e-3 * values)
             projections = factor.z @ factor.r @ directions
             ridge = Ridge(problem, sigma, directions, projections, mixes, error + leak, grading)

@@ -65,6 +65,17 @@ def test_powers_that_no_float_can_hold():
     assert_allclose(model.coef, exact.coef, rtol=1e-9, atol=1e-250)  # as the docs state
 
 
+@pytest.mark.parametrize("far", [1e40, 1e100, 1e250])
+def test_a_row_as_far_as_a_float_goes(far):
+    x, y = sample(20, 2)
+    x[-1] = far
+    others = SlowFit(x[:-1], y[:-1], 3, 1.0)
+    model = overfit.fit(x, y, 3, 1.0)
+    assert_allclose(model.predict(x[-1:]), y[-1])
+    assert_allclose(model.coef[6:].sum(), 0, atol=1e-12)  # or the cubic terms would miss that row
+    assert others.train_mse * 19 / 20 < model.train_mse < np.var(y)
+
+
 @pytest.mark.parametrize("design", ["far row", "twin timestamps"])
 def test_rows_that_a_sample_and_the_first_block_miss(design):
     x, y = awkward_surface(design, 300)
@@ -86,6 +97,18 @@ def test_predictions_where_the_data_never_were(design, degree):
     new = np.vstack([x[:3], x[:3] + np.array([0, 0.5]), x[:3] + np.array([0, 2])])
     exact = SlowFit(x, y, degree, 10.0).predict(new)
     assert_allclose(overfit.fit(x, y, degree, 10.0).predict(new), exact, rtol=1e-6, atol=1e-7)
+
+
+def test_predictions_away_from_inputs_that_nearly_coincide():
+    x, y = sample(20, 2)
+    new, x[:, 1] = 1e3 * x[:5], x[:, 0] + 1e-12 * x[:, 1]
+    exact = SlowFit(1e3 * x, y, 1, 1e-7).predict(new)
+    assert_allclose(overfit.fit(1e3 * x, y, 1, 1e-7).predict(new), exact, rtol=1e-6)
+
+
+def test_leave_one_out_where_one_of_too_few_rows_is_all_but_interpolated():
+    x, y = np.array([[100001, 1.002], [200001, 1.003], [200001, 1.001]]), np.array([0.8, 0.1, 0.9])
+    assert_allclose(overfit.fit(x, y, 2, 1e5).loo_mse, SlowFit(x, y, 2, 1e5).loo_mse, rtol=1e-6)
 
 
 def test_a_standardized_penalty_beside_a_far_row():
