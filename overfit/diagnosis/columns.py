@@ -33,7 +33,7 @@ def read_columns(x: Any) -> list[Column]:
         names = list(x.columns)[:MOST_COLUMNS]
         return [read_column(str(n), _safe_indexing(x, j, axis=1)) for j, n in enumerate(names)]
     if not sparse.issparse(x):
-        x = _as_matrix(x)
+        x = as_matrix(x)
     if x.shape[1] > MOST_COLUMNS and x.dtype.kind in "biuf":
         return [Column(None, values) for values in _project(x).T]
     x = x.toarray() if sparse.issparse(x) else x[:, :MOST_COLUMNS]
@@ -69,7 +69,7 @@ def _is_number(cell: object) -> bool:
     return cell is None or isinstance(cell, int | float | np.number | np.bool_)
 
 
-def _as_matrix(x: Any) -> NDArray[Any]:
+def as_matrix(x: Any) -> NDArray[Any]:
     matrix = np.asarray(x, dtype=object if isinstance(x, list) else None)
     return matrix.reshape(len(matrix), -1)
 

@@ -62,13 +62,15 @@ def diagnose(
     model = as_pipeline(estimator)
     classify = is_classifier(estimator)
     loss = choose_loss(scoring, classify)
-    if get_tags(estimator).input_tags.pairwise:
+    if pairwise := get_tags(estimator).input_tags.pairwise:
         max_rows = len(y)  # a kernel's columns are rows too, and it is already in memory
     sample = draw_sample(X, y, groups, cv, classify, max_rows)
     trials = Trials(model, sample, loss, n_jobs, progress)
     with quietly():
         try:
-            study = Study(trials, capacity, closed_forms_apply=cv is None and groups is None)
+            study = Study(
+                trials, capacity, plain_rows=cv is None and groups is None and not pairwise
+            )
         except Diverged as error:
             return _diverged(trials, str(error))
         return _report(study, target)

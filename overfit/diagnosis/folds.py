@@ -73,12 +73,27 @@ def score(tail: Pipeline, rungs: Sequence[Rung], fold: Fold | Score, loss: Loss)
         return [fold] * len(rungs)
     try:
         with quietly():
-            model = clone(tail).set_params(**clone(dict(rungs[0].parameters), safe=False))
-            model = model[0] if len(model) == 1 else model
-            model.fit(*copy.deepcopy(fold.fit))  # the fold is reused, and a fit may work in place
+            model = _fit(tail, rungs[0], *fold.fit)
             return [_score(model, fold, loss), *_earlier_rounds(model, rungs[1:], fold, loss)]
     except Exception as error:
         return [_failed(error)] * len(rungs)
+
+
+def predict(model: Pipeline, rung: Rung, x: Any, y: NDArray[Any], new_x: Any) -> Any:
+    """The rung's predictions at new inputs, or None if it cannot make them."""
+    try:
+        with quietly():
+            predicted = np.reshape(_fit(model, rung, x, y).predict(copy.deepcopy(new_x)), -1)
+    except Exception:
+        return None
+    return predicted if predicted.dtype.kind != "f" or np.isfinite(predicted**2).all() else None
+
+
+def _fit(steps: Pipeline, rung: Rung, x: Any, y: NDArray[Any]) -> Any:
+    model = clone(steps).set_params(**clone(dict(rung.parameters), safe=False))
+    model = model[0] if len(model) == 1 else model
+    model.fit(*copy.deepcopy((x, y)))  # the rows are reused, and a fit may work in place
+    return model
 
 
 def _score(model: Any, fold: Fold, loss: Loss) -> Score:

@@ -16,13 +16,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from ..core.inputs import Floats
 from ..selection.fitting import fit
 from .ladders import Rung, public_name
+from .lookalikes import lookalikes, quantiles
 from .report import Change, Lever
 from .sample import Sample
 from .search import lever
@@ -31,6 +32,7 @@ from .settings import belongs
 METHOD = "closed forms: nested F-tests and prediction leverage"
 LEVEL = 0.005  # of each F-test; a degree faces several
 MOST_COEFFICIENTS = 300
+MOST_NEW_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Degree:
     coefficients: int
     train_mse: float
     new_leverage: float  # the mean over new inputs
-    new_predictions: NDArray[np.float64]
+    new_predictions: Floats
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
     if found is None:
         return None
     path, own, x = found
-    fits = _fit_degrees(x, sample.y, own)
+    fits = _fit_degrees(x, sample.y, _new_inputs(sample), own)
     if own not in fits:
         return None
     n = len(x)
@@ -109,7 +111,7 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
     return ClosedForms(setting, own, fits[own].train_mse, error(own), spread, wide, levers)
 
 
-def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, NDArray[np.float64]] | None:
+def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] | None:
     """The degree's parameter, the degree and the inputs, if the model predicts as `fit` does."""
     steps = [
         (name, step)
@@ -135,10 +137,9 @@ def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, NDArray[n
     return (f"{name}__degree", degree, x) if same else None
 
 
-def _fit_degrees(x: NDArray[np.float64], y: NDArray[np.float64], own: int) -> dict[int, Degree]:
+def _fit_degrees(x: Floats, y: Floats, new: Floats, own: int) -> dict[int, Degree]:
     """Every degree from 0 that the rows determine with two to spare, to well past the model's."""
     n, inputs = x.shape
-    new = _new_inputs(x[:, 0]) if inputs == 1 else None
     fits = {}
     for degree in range(max(own + 4, 15) + 1):
         size = math.comb(degree + inputs, inputs)
@@ -147,28 +148,18 @@ def _fit_degrees(x: NDArray[np.float64], y: NDArray[np.float64], own: int) -> di
         model = fit(x, y, degree)
         if model.rank < size:
             break
-        if new is None:  # h / (1 − h) is a row's leverage under the fit that left it out
-            rest = np.maximum(1 - model.leverage, 1e-12)
-            leverage, predictions = model.leverage / rest, y - (y - model.predict(x)) / rest
-        else:
-            leverage, predictions = model.leverage_at(new), model.predict(new)
-        fits[degree] = Degree(size, model.train_mse, float(leverage.mean()), predictions)
+        leverage = float(model.leverage_at(new).mean())
+        fits[degree] = Degree(size, model.train_mse, leverage, model.predict(new))
     # With no higher degree to test against, underfitting could not be seen.
     return fits if own + 1 in fits or math.comb(own + inputs, inputs) > n / 2 else {}
 
 
-def _new_inputs(x: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Quantiles of where new inputs would fall: equally often in each gap between those seen.
-
-    A random sample also has a gap beyond each end. An even grid was chosen, and has none.
-    """
-    edges = np.sort(x)
-    steps = np.diff(np.unique(edges))
-    if len(steps) and np.ptp(steps) > 0.01 * steps.mean():
-        beyond = np.array([edges[0] - edges[3], edges[-1] - edges[-4]]) / 3
-        edges = np.concatenate([edges[:1] + beyond[0], edges, edges[-1:] + beyond[1]])
-    places = (np.arange(8 * (len(edges) - 1)) + 0.5) / 8
-    return np.asarray(np.interp(places, np.arange(len(edges)), edges))
+def _new_inputs(sample: Sample) -> Floats:
+    """Enough rows that some lie beyond each end of the sample, where a high degree errs most."""
+    count = min(8 * (len(sample.y) + 1), MOST_NEW_ROWS)
+    if len(sample.columns) == 1:
+        return quantiles(sample.columns[0].values, (np.arange(count) + 0.5) / count)
+    return np.column_stack([column.values for column in lookalikes(sample, count)])
 
 
 def _lowest_adequate(fits: dict[int, Degree], n: int, floor: float) -> int:

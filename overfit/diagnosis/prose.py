@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 WIDTH = 96
 LEVERS_SHOWN = 6
+SIMULATED = " The folds left a close call, so some gains also weigh a simulation of new rows."
 
 
 def describe(report: "Report") -> str:
@@ -34,18 +35,25 @@ def number(value: float) -> str:
 
 def _evidence(report: "Report") -> str:
     spread = f" ± {number(report.standard_error)}" if math.isfinite(report.standard_error) else ""
+    simulated = any(lever.fold_gain is not None for lever in report.levers)
     return (
         f"Training error is {number(report.train_error)} and validation error is "
         f"{number(report.validation_error)}{spread}, so the gap is {number(report.gap)} "
         f"({report.loss}; {report.rows:,} rows; {report.method})."
+        f"{SIMULATED if simulated else ''}"
     )
 
 
 def _levers(report: "Report") -> list[str]:
-    return [
-        f"{lever} ({lever.change}{'' if lever.clear or lever.gain <= 0 else '; not a clear gain'})"
-        for lever in report.levers[:LEVERS_SHOWN]
-    ]
+    lines = []
+    for lever in report.levers[:LEVERS_SHOWN]:
+        notes = [str(lever.change)]
+        if lever.fold_gain is not None:
+            notes.append(f"{lever.fold_gain:.0%} on the folds alone")
+        if lever.gain > 0 and not lever.clear:
+            notes.append("not a clear gain")
+        lines.append(f"{lever} ({'; '.join(notes)})")
+    return lines
 
 
 def _regions(report: "Report") -> str:

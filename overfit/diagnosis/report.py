@@ -43,7 +43,8 @@ class Lever:
     standard_error: float  # of the gain
     train_error: float
     validation_error: float
-    clear: bool  # at least a sixth, and beyond its standard error
+    clear: bool  # at least 15%, and beyond its standard error
+    fold_gain: float | None = None  # what the folds alone gave, if a simulation had a say too
 
     def __str__(self) -> str:
         if self.gain < -1:

@@ -45,6 +45,11 @@ class Sample:
         grouped = ", groups kept whole" if self.groups else ""
         return f"{self.folds} shuffled folds{f' × {repeats}' if repeats > 1 else ''}{grouped}"
 
+    @property
+    def order(self) -> Rows:
+        """All rows. If the splits were drawn here, in a shuffle that their content decides."""
+        return np.concatenate(self.splits[0])
+
     def thinned(self, split: Split, share: float, seed: int) -> Split:
         """The split with a share of its training rows. For one seed, smaller shares nest."""
         train, test = split

@@ -1,7 +1,8 @@
 """Climbing the ladders with as few fits as the answer needs.
 
 Every ladder is first walked on one set of folds, for as long as it might lead somewhere better.
-Only rungs that could decide the verdict are then fitted on the remaining repeats.
+Only rungs that could decide the verdict are then fitted on the remaining repeats, and a close call
+also gets the simulation's opinion.
 """
 
 import math
@@ -12,11 +13,13 @@ import numpy as np
 
 from .ladders import Ladder, Rung
 from .report import Change, Lever
+from .simulation import Simulation
 from .trials import OWN, Trials
 
-# A sixth lower error, as a log ratio: midway between a good setting (1.1) and a bad one (1.3).
-CLEAR = math.log(1.2)
+CLEAR = -math.log(0.85)  # 15% lower error, as a log ratio
 FINALISTS = 3
+DOUBT = 2  # standard errors: how far the folds may be out, and how far the simulation may move them
+TRUST = 0.7  # the simulation's weight
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,9 @@ def lever(
 class Search:
     """The rungs fitted so far, each compared with the model itself."""
 
-    def __init__(self, trials: Trials, yardstick: Yardstick) -> None:
+    def __init__(self, trials: Trials, yardstick: Yardstick, may_simulate: bool) -> None:
         self.trials, self.yardstick = trials, yardstick
+        self._simulation = Simulation(trials, yardstick.floor) if may_simulate else None
         self.train, self.validation = map(float, np.nanmean(trials.errors(OWN), axis=1))
         self.rungs: list[Rung] = []
         self.failures: dict[Rung, str] = {}
@@ -55,7 +59,8 @@ class Search:
         while wave := [rung for walk in walks if (rung := next(walk, None))]:
             self._run(wave, self.trials.sample.folds)
         self._run(self._contenders(self.rungs[start:]), None)
-        return [self._lever(rung) for rung in self.rungs[start:]]
+        opinions = self._second_opinions(self.rungs[start:])
+        return [self._lever(rung, opinions.get(rung)) for rung in self.rungs[start:]]
 
     def _run(self, rungs: list[Rung], splits: int | None) -> None:
         self.trials.run(rungs, splits)
@@ -75,12 +80,19 @@ class Search:
         seen = np.nanmean(own[1, : other.shape[1]])
         return float(train), float(validation * (self.validation / seen if seen else 1))
 
-    def _lever(self, rung: Rung) -> Lever:
+    def _lever(self, rung: Rung, opinion: tuple[float, float] | None) -> Lever:
         fits_closer = self._gain(rung, row=0)[0] > 0
         change = rung.change or (Change.MORE_CAPACITY if fits_closer else Change.LESS_CAPACITY)
-        result = lever(rung, change, *self._gain(rung), self._errors(rung))
-        resolved = self.validation - result.validation_error > self.yardstick.resolution
-        return replace(result, clear=result.clear and resolved)
+        gain, spread = self._gain(rung)
+        measured = lever(rung, change, gain, spread, self._errors(rung))
+        # A gain that the folds rule out comes from new rows that are unlike real ones.
+        if opinion is None or opinion[0] > gain + 2 * DOUBT * spread:
+            resolved = self.validation - measured.validation_error > self.yardstick.resolution
+            return replace(measured, clear=measured.clear and resolved)
+        gain += float(np.clip(TRUST * (opinion[0] - gain), -DOUBT * spread, DOUBT * spread))
+        spread += TRUST * (opinion[1] - spread)  # as if they erred together: they share the rows
+        weighed = lever(rung, change, gain, spread, self._errors(rung))
+        return replace(weighed, fold_gain=measured.gain)
 
     def _walk(self, ladder: Ladder) -> Iterator[Rung]:
         """Yield rungs outward. Each has been scored by the time that the next is asked for."""
@@ -121,8 +133,21 @@ class Search:
 
     def _contenders(self, rungs: list[Rung]) -> list[Rung]:
         """The best few that might be clear gains, unless the best is beyond doubt."""
+        if self._settled(rungs):
+            return []
         gains = {rung: self._gain(rung) for rung in rungs}
         ranked = sorted(rungs, key=lambda rung: -gains[rung][0])
-        if ranked and gains[ranked[0]][0] - 2 * gains[ranked[0]][1] > CLEAR:
-            return []
         return [rung for rung in ranked if sum(gains[rung]) > CLEAR][:FINALISTS]
+
+    def _settled(self, rungs: list[Rung]) -> bool:
+        """Whether some rung is a clear gain beyond doubt."""
+        return any(gain - DOUBT * spread > CLEAR for gain, spread in map(self._gain, rungs))
+
+    def _second_opinions(self, rungs: list[Rung]) -> dict[Rung, tuple[float, float]]:
+        """The simulated gain of each rung that the folds favour, if the verdict is in doubt."""
+        gains = {rung: self._gain(rung) for rung in rungs}
+        favoured = [rung for rung in rungs if gains[rung][0] > 0]
+        might_win = any(gains[r][0] + DOUBT * gains[r][1] > CLEAR for r in favoured)
+        if self._simulation is None or self._settled(rungs) or not might_win:
+            return {}
+        return self._simulation.gains(favoured, min(self._errors(r)[1] for r in favoured))

@@ -44,7 +44,7 @@ class Study:
         self,
         trials: Trials,
         capacity: str | Mapping[str, Iterable[Any]] | None,
-        closed_forms_apply: bool,
+        plain_rows: bool,
     ) -> None:
         self.trials, self.model, sample = trials, trials.model, trials.sample
         self.warnings: list[str] = []
@@ -57,9 +57,9 @@ class Study:
         self.ladders = known_ladders(self.model, self._rows, self._spreads)
         self._fit_own([*self.ladders, *self._named, *longer_training(self.model)])
         self.yardstick = self._measure_constant()
-        self._search = Search(trials, self.yardstick)
+        self._search = Search(trials, self.yardstick, may_simulate=plain_rows)
         self._closed = None
-        if closed_forms_apply and trials.loss.name == MSE:
+        if plain_rows and trials.loss.name == MSE:
             self._closed = polynomial.closed_forms(self.model, sample, self.yardstick.floor)
         own = trials.errors(OWN)[1]
         by_folds = trials.standard_error(own[~np.isnan(own)])

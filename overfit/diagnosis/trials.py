@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
-from .folds import Fold, Score, prepare, score
+from .folds import Fold, Score, predict, prepare, score
 from .ladders import Rung
 from .losses import Loss
 from .sample import Sample, Split
@@ -73,6 +74,12 @@ class Trials:
         """Score one rung on other splits of the sample."""
         tasks = [self._from_raw_rows([rung], split, loss or self.loss) for split in splits]
         return [scores[0] for scores in self._map(tasks)]
+
+    def predict(self, rungs: Sequence[Rung], new_x: Any) -> list[Any]:
+        """What each rung predicts at new inputs once fitted to all rows; None where it fails."""
+        rows = self.sample.order
+        data = _safe_indexing(self.sample.x, rows), self.sample.y[rows], new_x
+        return self._map([delayed(predict)(self.model, rung, *data) for rung in rungs])
 
     def reads_off_own_fit(self, rung: Rung) -> bool:
         alone = self._cut == len(self.model) - 1

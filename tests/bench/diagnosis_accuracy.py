@@ -1,6 +1,6 @@
 """How often `diagnose` is right, beside a rule that compares two scores with thresholds.
 
-    python -m tests.bench.diagnosis_accuracy [--first 4800] [--cases 128] [--jobs N]
+    python -m tests.bench.diagnosis_accuracy [--first 4800] [--cases 480] [--jobs N]
 
 `best_available` counts as good, and `inconclusive` as a miss. Scores are given for all cases, and
 without the beaten ones. The exit code is 1 unless 95% or more of the latter are right, at most 1%
@@ -69,7 +69,7 @@ def scores(name, outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--first", type=int, default=4800, help="the first case's number and seed")
-    parser.add_argument("--cases", type=int, default=128)
+    parser.add_argument("--cases", type=int, default=480)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     numbers = range(args.first, args.first + args.cases)

@@ -155,7 +155,7 @@ def test_subsampling_keeps_every_one_of_a_few_large_groups():
 
 def test_a_row_or_two_do_not_decide_an_error_rate():
     report = diagnose(LogisticRegression(max_iter=500), *load_iris(return_X_y=True))
-    assert report.levers[0].gain > 0.2
+    assert report.levers[0].fold_gain > 0.2
     assert report.verdict == "good"
 
 
