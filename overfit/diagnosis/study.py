@@ -190,7 +190,7 @@ class Study:
         if train < validation / 3:
             self.not_tried.append(
                 "A richer family: the model already fits its training rows far better than new "
-                "ones, so it is not short of capacity."
+                "ones, so it is not short of capacity. Another kind of model may still do better."
             )
             return []
         rung = rivals.boosting(self.model, self.trials.loss.classify, self._rows, self._sparse)

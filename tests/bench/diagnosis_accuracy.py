@@ -2,16 +2,16 @@
 
     python -m tests.bench.diagnosis_accuracy [--first 4800] [--cases 480] [--jobs N]
 
-`best_available` counts as good, and `inconclusive` as a miss. Scores are given for all cases, and
-without the beaten ones. The exit code is 1 unless 95% or more of the latter are right, at most 1%
-get the opposite verdict, and 80% or more of forecasts hold the truth.
+`best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or more
+of the cases with a truth are right, at most 1% get the opposite verdict, and 80% or more of
+forecasts hold the true error.
 """
 
 import argparse
 import sys
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -28,8 +28,8 @@ from .diagnosis_cases import TRUTHS, draw_case
 class Outcome:
     name: str
     rows: int
-    truth: str
-    beaten: bool
+    truth: str | None
+    along_ladder: str
     verdict: str
     by_gap: str
     ranges: list  # (low, true error, high)
@@ -52,7 +52,8 @@ def try_case(number):
     verdict = "good" if report.verdict == "best_available" else str(report.verdict)
     ranges = [(p.low, case.with_more_rows[p.factor], p.high) for p in report.forecast.projections]
     name, by_gap = f"case {number}: {case.name}", gap_rule(case, report)
-    return Outcome(name, len(case.y), case.truth, case.beaten, verdict, by_gap, ranges, seconds)
+    truths = case.truth, case.along_ladder
+    return Outcome(name, len(case.y), *truths, verdict, by_gap, ranges, seconds)
 
 
 def shares(outcomes, method):
@@ -76,20 +77,20 @@ def main():
     outcomes = []
     results = Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers))
     for o in tqdm(results, total=args.cases):
-        if o.verdict != o.truth:
-            print(f"{o.name}: {o.truth}{' but beaten' * o.beaten}, not {o.verdict}", flush=True)
+        if o.truth not in (None, o.verdict):
+            print(f"{o.name}: {o.truth}, not {o.verdict}", flush=True)
         outcomes.append(o)
 
     truths = Counter(o.truth for o in outcomes)
-    unbeaten = [o for o in outcomes if not o.beaten]
+    known = [o for o in outcomes if o.truth]
     subsets = {
-        "all": outcomes,
-        "not beaten": unbeaten,
-        "  up to 100 rows": [o for o in unbeaten if o.rows <= 100],
-        "  more rows": [o for o in unbeaten if o.rows > 100],
+        "with a truth": known,
+        "  up to 100 rows": [o for o in known if o.rows <= 100],
+        "  more rows": [o for o in known if o.rows > 100],
+        "all, ignoring rivals": [replace(o, truth=o.along_ladder) for o in outcomes],
     }
     rows = [scores(name, subset) for name, subset in subsets.items() if subset]
-    right, opposite = shares(unbeaten, "verdict")
+    right, opposite = shares(known, "verdict")
     low, true, high = np.array([r for o in outcomes for r in o.ranges]).T
     held = np.mean((low <= true) & (true <= high))
     print(f"{len(outcomes)} cases:", ", ".join(f"{truths[t]} {t}" for t in TRUTHS))

@@ -4,8 +4,9 @@ A case draws a problem, a size and a family, and fits the family's whole ladder 
 sample. On fresh rows, a setting within 10% of the best is good, and one 30% or more worse is
 underfit or overfit, by its side of the best. Settings in between are never drawn.
 
-That rule looks along one setting, while `diagnose` also tries the family's other settings and a
-richer family. So a good case is marked `beaten` if one of those is over 10% better on fresh rows.
+That looks along one setting, while the verdicts also speak of the family's other settings and of a
+richer family. So a case that is good along its ladder faces the same rule against those rivals. If
+it then falls between 10% and 30% worse than the best, it has no truth.
 """
 
 import warnings
@@ -21,6 +22,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 import overfit
 
 FRESH_ROWS = 10_000
+FRESH = slice(-FRESH_ROWS, None)
 SIZES = (60, 100, 200, 400, 800, 1500)
 TRUTHS = ("underfit", "good", "overfit")
 
@@ -113,8 +115,8 @@ class Case:
     model: object
     x: np.ndarray
     y: np.ndarray
-    truth: str
-    beaten: bool
+    truth: str | None
+    along_ladder: str
     with_more_rows: dict  # factor: the true error once the sample has grown by it
 
 
@@ -138,10 +140,9 @@ def _attempt(rng, family, wanted):
     problem, n = str(rng.choice(problems)), int(rng.choice(SIZES))
     x, y = _rows(rng, problem, 4 * n + FRESH_ROWS, classify)
 
-    def true_error(model, rows=n):
-        predicted = clone(model).fit(x[:rows], y[:rows]).predict(x[-FRESH_ROWS:])
-        fresh = y[-FRESH_ROWS:]
-        return np.mean(predicted != fresh if classify else (predicted - fresh) ** 2)
+    def true_error(model, rows=n, on=FRESH):
+        predicted = clone(model).fit(x[:rows], y[:rows]).predict(x[on])
+        return np.mean(predicted != y[on] if classify else (predicted - y[on]) ** 2)
 
     values = [v for v in values if setting != "n_neighbors" or v <= 0.7 * n]
     models = [clone(model).set_params(**{setting: value}) for value in values]
@@ -150,18 +151,24 @@ def _attempt(rng, family, wanted):
     if not choices:
         return None
     k = rng.choice(choices)
-    truth, rivals = _truth(k, errors), _rivals(family, models[k])
-    beaten = truth == "good" and any(errors[k] > 1.1 * true_error(rival) for rival in rivals)
+    truth = along_ladder = _truth(k, errors)
+    if truth == "good":
+        truth = _against_rivals(family, models[k], true_error, seen=slice(n))
     more = {factor: true_error(models[k], factor * n) for factor in (2, 4)}
     name = f"{family}, {setting}={values[k]}, {problem}, {n} rows"
-    return Case(name, models[k], x[:n], y[:n], truth, beaten, more)
+    return Case(name, models[k], x[:n], y[:n], truth, along_ladder, more)
 
 
-def _rivals(family, model):
+def _against_rivals(family, model, true_error, seen):
+    """Another setting has more capacity if it fits the `seen` rows more closely."""
+    changes = [{name: v} for name, values in OTHER_SETTINGS.get(family, {}).items() for v in values]
+    others = {m: true_error(m) for m in (clone(model).set_params(**c) for c in changes)}
+    own, best = true_error(model), min(others, key=others.get, default=None)
+    if others and own >= 1.3 * others[best]:
+        return "underfit" if true_error(best, on=seen) < true_error(model, on=seen) else "overfit"
     kind = "Classifier" if is_classifier(model) else "Regressor"
-    yield getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0)
-    for setting, values in OTHER_SETTINGS.get(family, {}).items():
-        yield from (clone(model).set_params(**{setting: value}) for value in values)
+    richer = true_error(getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0))
+    return _truth(0, np.array([own, richer, *others.values()]))
 
 
 def _rows(rng, problem, rows, classify):
