@@ -17,7 +17,7 @@ from .table_options import open_table
 
 MOST_NUMBERED_CLASSES = 10
 MILLISECONDS_A_DAY = 86_400_000
-ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index|row|no|nr|number)\W*$)|[a-z]I[dD]$")
+ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index|row|row.?names?|no|nr|number)\W*$)|[a-z]I[dD]$")
 
 
 @dataclass(frozen=True)

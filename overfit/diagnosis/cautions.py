@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances
 
 from .columns import Column, read_column, read_columns, standardized
-from .losses import ERROR_RATE, Loss
+from .losses import ERROR_RATE, MSE, Loss
 from .sample import Sample
 
 PROBES = 500  # rows whose neighbours are looked up
@@ -35,6 +35,17 @@ def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterato
         )
     if sample.classes and loss.name == ERROR_RATE:
         yield from _hidden_classes(sample.classes, errors)
+    if loss.name == MSE and rows >= 30:
+        yield from _few_rows_decide(errors)
+
+
+def _few_rows_decide(errors: NDArray[np.float64]) -> Iterator[str]:
+    worst, total = np.sort(np.nan_to_num(errors))[-3:].sum(), np.nansum(errors)
+    if worst > 0.75 * total:
+        yield (
+            f"Three rows carry {worst / total:.0%} of the held-out error, so every figure here "
+            "rests on them. Check them, or score by neg_mean_absolute_error."
+        )
 
 
 def _split_groups(sample: Sample) -> Iterator[str]:
@@ -59,7 +70,7 @@ def _hidden_classes(classes: Column, errors: NDArray[np.float64]) -> Iterator[st
             )
     if hidden:
         yield (
-            f"The error rate of {overall:.1%} hides rare classes: {'; '.join(hidden[:3])}. "
+            f"The error rate hides rare classes: {'; '.join(hidden[:3])}. "
             "Score by balanced_accuracy to count every class alike."
         )
 

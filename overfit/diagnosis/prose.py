@@ -35,10 +35,11 @@ def number(value: float) -> str:
 
 def _evidence(report: "Report") -> str:
     spread = f" ± {number(report.standard_error)}" if math.isfinite(report.standard_error) else ""
+    gap = 0 if abs(report.gap) < 1e-9 * report.train_error else report.gap  # rounding alone
     simulated = any(lever.fold_gain is not None for lever in report.levers)
     return (
         f"Training error is {number(report.train_error)} and validation error is "
-        f"{number(report.validation_error)}{spread}, so the gap is {number(report.gap)} "
+        f"{number(report.validation_error)}{spread}, so the gap is {number(gap)} "
         f"({report.loss}; {report.rows:,} rows; {report.method})."
         f"{SIMULATED if simulated else ''}"
     )
@@ -49,7 +50,7 @@ def _levers(report: "Report") -> list[str]:
     for lever in report.levers[:LEVERS_SHOWN]:
         notes = [str(lever.change)]
         if lever.fold_gain is not None:
-            notes.append(f"{lever.fold_gain:.0%} on the folds alone")
+            notes.append(f"{lever.fold_gain:.0%} lower on the folds alone")
         if lever.gain > 0 and not lever.clear:
             notes.append("not a clear gain")
         lines.append(f"{lever} ({'; '.join(notes)})")
@@ -59,7 +60,7 @@ def _levers(report: "Report") -> list[str]:
 def _regions(report: "Report") -> str:
     high = sorted((r for r in report.regions if r.stands_out), key=lambda r: -r.ratio)
     if report.regions and not high:
-        return "The error is spread evenly: no region, class or group stands out."
+        return "No region, class or group has more of the error than chance explains."
     lines = [f"{r.by} {r.label}: {r.ratio:.1f} times the average, on {r.rows:,} rows" for r in high]
     return _listed("Where the error concentrates", lines[:5])
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import special, stats
 
 from .columns import Column
 from .folds import Score
@@ -55,10 +55,12 @@ def _split(
     def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.bincount(codes, values, len(labels)) / np.maximum(rows, 1)
 
-    # Squared errors are too skewed for a z-score, and their roots are not.
-    roots = np.sqrt(errors)
-    spread = roots.std() * np.sqrt(np.maximum(1 / np.maximum(rows, 1) - 1 / len(roots), 0))
-    z = np.where(rows >= SMALLEST, (means(roots) - roots.mean()) / (spread + 1e-300), 0)
+    def z_scores(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        spread = values.std() * np.sqrt(np.maximum(1 / np.maximum(rows, 1) - 1 / len(values), 0))
+        return np.where(rows >= SMALLEST, (means(values) - values.mean()) / (spread + 1e-300), 0)
+
+    # Squared errors are too skewed for a z-score. Roots serve unless a few rows dwarf the rest.
+    z = np.maximum(z_scores(np.sqrt(errors)), z_scores(stats.rankdata(errors)))
     error = means(errors)
     ratio = error / errors.mean()
     critical += math.log(max(len(labels) / BINS, 1)) / 2

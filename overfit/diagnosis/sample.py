@@ -79,6 +79,10 @@ def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: 
         kept = _subsample(rows_given, max_rows, *_labels(y, groups, classify))
         x, y, groups = _safe_indexing(x, kept), y[kept], None if groups is None else groups[kept]
     group_column, classes = _labels(y, groups, classify)
+    if classes and np.bincount(classes.values.astype(int)).max() == len(y) - 1:
+        raise ValueError(
+            "all rows but one are of one class, so that one cannot be learnt and tested"
+        )
     columns = read_columns(x)
     if not columns:
         raise ValueError("X has no columns")

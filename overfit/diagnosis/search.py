@@ -20,6 +20,7 @@ CLEAR = -math.log(0.85)  # 15% lower error, as a log ratio
 FINALISTS = 3
 DOUBT = 2  # standard errors: how far the folds may be out, and how far the simulation may move them
 TRUST = 0.7  # the simulation's weight
+MISFIT = 0.05  # in log gain: what the simulation cannot know of its own assumptions
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Search:
             return replace(measured, clear=measured.clear and resolved)
         gain += float(np.clip(TRUST * (opinion[0] - gain), -DOUBT * spread, DOUBT * spread))
         spread += TRUST * (opinion[1] - spread)  # as if they erred together: they share the rows
+        spread = math.hypot(spread, MISFIT)
         weighed = lever(rung, change, gain, spread, self._errors(rung))
         return replace(weighed, fold_gain=measured.gain)
 

@@ -44,6 +44,8 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
 
 def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
     best = winners[0]
+    if evidence.train < evidence.validation / 10:  # next to nothing is left to fit more closely
+        best = next((lever for lever in winners if lever.change is Change.LESS_CAPACITY), best)
     for lever in winners:
         # A wider network also helps one that is undertrained, so training need not be the best.
         if (
@@ -89,7 +91,7 @@ def _no_fault(evidence: Evidence) -> tuple[Verdict, str]:
             "Naming a setting with capacity= would settle it."
         )
     return Verdict.BEST_AVAILABLE, (
-        "The model overfits, as the gap is large, yet nothing tried does clearly better."
+        "Nothing tried does clearly better, though the large gap shows that the model overfits."
     )
 
 

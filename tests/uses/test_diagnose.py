@@ -20,6 +20,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import overfit
 from overfit import Verdict, diagnose
+from overfit.diagnosis.report import Change, Lever
+from overfit.diagnosis.verdicts import Evidence, judge
 
 
 def wave(n=200, noise=0.3, seed=0):
@@ -89,6 +91,16 @@ def test_the_15_point_sine_on_most_draws(degree, verdict):
     model = overfit.PolynomialRegression(degree)
     verdicts = Counter(diagnose(model, x, y).verdict for y in draws)
     assert verdicts[verdict] >= 3
+
+
+def test_a_model_with_no_training_error_is_not_underfit_if_less_capacity_helps_too():
+    levers = [
+        Lever("gamma=1", "gamma", 1, Change.MORE_CAPACITY, 0.18, 0.08, 0.0, 0.16, clear=True),
+        Lever("C=1", "C", 1, Change.LESS_CAPACITY, 0.17, 0.08, 0.1, 0.17, clear=True),
+    ]
+    verdict, reason = judge(Evidence(0.0, 0.2, levers, True, False, 100, False, True, 0.025))
+    assert verdict == "overfit"
+    assert "C=1" in reason
 
 
 def test_a_least_squares_pipeline_gets_the_closed_forms_too():
@@ -189,6 +201,14 @@ def test_the_error_is_found_where_the_noise_is():
     worst = max(diagnose(Ridge(), x, y).regions, key=lambda region: region.ratio)
     assert (worst.by, worst.stands_out) == ("x2", True)
     assert float(worst.label.split()[0]) > 0.5
+
+
+def test_a_region_stands_out_even_where_one_row_dwarfs_the_rest():
+    x, y = plane(100)
+    y *= np.where(x[:, 2] > 0.85, 30, 1)
+    y[x[:, 2].argmax()] += 1e4
+    report = diagnose(DecisionTreeRegressor(max_depth=4), x, y)
+    assert any(region.stands_out and region.by == "x2" for region in report.regions)
 
 
 def test_the_plot_has_three_panels_that_show_the_report():

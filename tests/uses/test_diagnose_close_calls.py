@@ -53,7 +53,7 @@ def test_gains_are_nearer_the_truth_than_the_folds_alone(classify):
 
 
 def test_the_report_says_when_a_simulation_had_a_say():
-    assert "on the folds alone" in " ".join(
+    assert "lower on the folds alone" in " ".join(
         str(diagnose(KNeighborsRegressor(2), *wave(60))).split()
     )
     assert "simulation" not in str(diagnose(KNeighborsRegressor(100), *wave(200)))

@@ -122,6 +122,14 @@ def test_rare_classes_that_the_error_rate_hides():
     assert warned(diagnose(LogisticRegression(), x, labels), "hides rare classes: 'fraud'")
 
 
+def test_an_error_that_rests_on_a_few_rows():
+    x, y = plane(60)
+    y[7] += 300
+    report = diagnose(KNeighborsRegressor(30), x, y)
+    assert warned(report, "Three rows carry")
+    assert not report.forecast.flat
+
+
 def test_unscaled_columns():
     x, y = plane()
     assert warned(diagnose(KNeighborsRegressor(), x * [1, 1, 1, 1e3], y), "Unscaled")
@@ -183,6 +191,7 @@ def test_names_from_the_data_stay_text():
         ({"scoring": make_scorer(lambda y, predicted: 7)}, "greater_is_better"),
         ({"target": -1}, "zero or more"),
         ({"capacity": "depth"}, "parameters are: alpha"),
+        ({"estimator": LogisticRegression(), "y": np.arange(40) == 3}, "all rows but one"),
         ({"estimator": StandardScaler()}, "regressor or classifier"),
     ],
 )
