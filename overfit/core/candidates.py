@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
@@ -33,27 +33,33 @@ class Family:
     residual: float  # the sum of squares of y outside Q
     basis: Basis  # B: the factor's, or its first columns, unless ridge needed one of its own
     error: float  # about how far rounding can move a leverage
-    ridge_values: Predictor | None = None
+    ridge: Ridge | None = None
 
     @classmethod
-    def of_ridge(cls, ridge: Ridge, alphas: list[float]) -> "Family":
-        kept, lost = ridge.shrinkage(alphas)
-        basis, factor = ridge.problem.basis, ridge.problem.factor
-        shares = ridge.directions, ridge.projections, kept, lost, factor.residual
-        return cls(*shares, basis, factor.error, partial(ridge.predict, alphas))
+    def of_ridge(cls, ridge: Ridge) -> "Family":
+        parts, factor = ridge.parts, ridge.parts.problem.factor
+        shares = parts.directions, parts.projections, *parts.shrinkage, factor.residual
+        return cls(*shares, parts.problem.basis, factor.error, ridge)
 
     @classmethod
     def of_factor(cls, basis: Basis, factor: Factor, directions: Floats, kept: Floats) -> "Family":
         return cls(directions, factor.z, kept, 1 - kept, factor.residual, basis, factor.error)
+
+    @cached_property
+    def orthonormal(self) -> tuple[Floats, Floats]:
+        """The directions and projections as exactly as leverages need them."""
+        if self.ridge is None:
+            return self.directions, self.projections
+        return self.ridge.parts.orthonormal()
 
     @property
     def coefficients(self) -> Floats:
         return self.directions @ (self.kept * self.projections[:, None])
 
     def predict(self, x: Floats) -> Floats:
-        if self.ridge_values is None:
+        if self.ridge is None:
             return self.basis.evaluate(self.coefficients, x)
-        return self.ridge_values(x)
+        return self.ridge.predict(x)
 
     @property
     def rss(self) -> Floats:
@@ -92,8 +98,8 @@ class Candidates:
             lower = basis.leading(degree)
             part, alphas = factor.leading(lower.size), [alpha for _, alpha in run]
             if penalised:
-                ridge = Ridge.of(Problem(lower, part, self.penalty, min(alphas), data, self.budget))
-                families.append(Family.of_ridge(ridge, alphas))
+                ridge = Ridge.of(Problem(lower, part, self.penalty, alphas, data, self.budget))
+                families.append(Family.of_ridge(ridge))
             else:
                 kept = np.ones((part.rank, len(alphas)))
                 families.append(Family.of_factor(lower, part, part.directions, kept))

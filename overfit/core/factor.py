@@ -7,6 +7,7 @@ columns solves R[:s, :s] c = z[:s], and leaves a residual sum of squares of ‖y
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
@@ -76,6 +77,11 @@ class Factor:
     def rank(self) -> int:
         return len(self.z)
 
+    @cached_property
+    def lengths(self) -> Floats:
+        """Of each column on the data."""
+        return np.asarray(np.sqrt(np.vecdot(self.r.T, self.r.T)))
+
     @property
     def determined(self) -> bool:
         return self.rank == len(self.r.T)
@@ -85,10 +91,10 @@ class Factor:
         """Whether the only dependent columns are those that vanish on the data."""
         return self.determined or np.count_nonzero(self.r.any(axis=0)) == self.rank
 
-    @property
+    @cached_property
     def faithful(self) -> bool:
         """Whether rounding has left every polynomial's length on the data right to eight digits."""
-        lengths = np.vecdot(self.r.T, self.r.T)[self.pivots]
+        lengths = self.lengths[self.pivots] ** 2
         return self.explained and EPSILON * _condition(self.inverse, lengths) < 1e-8
 
     def leading(self, size: int) -> "Factor":
@@ -108,10 +114,15 @@ class Factor:
         """
         if self.determined:
             return self.inverse
-        lengths = np.linalg.norm(self.r, axis=0)
-        lengths[lengths == 0] = np.inf
+        lengths = np.where(self.lengths == 0, np.inf, self.lengths)
         q, r = np.linalg.qr((self.r / lengths).T)
         return np.asarray(dtrsm(1.0, r, q.T).T / lengths[:, None])
+
+    def preimage(self, targets: Floats) -> Floats:
+        """C with RC = `targets`, zero but at the pivots. Multiplying by `inverse` is less exact."""
+        c = np.zeros((self.r.shape[1], targets.shape[1]))
+        c[self.pivots] = dtrsm(1.0, self.r[:, self.pivots], targets)
+        return c
 
     def solve(self, size: int) -> Floats:
         """The least-squares coefficients of the first `size` columns."""

@@ -46,7 +46,8 @@ class _Shortcut:
     """e / (1 − h). Each is what a fit loses of the components Q, plus a part outside Q."""
 
     def __init__(self, family: Family, data: Data, runs: list[slice]) -> None:
-        self.family, doubtful = family, min(1e7 * family.error, 1e-3)
+        self.directions, self.projections = family.orthonormal
+        doubtful = min(1e7 * family.error, 1e-3)
         # Where nothing is outside Q, 1 − h is a sum of squares and needs no subtraction.
         self.square = len(family.projections) == data.n and doubtful < 1e-3
         self.doubtful = np.full((family.lost.shape[1], 1), doubtful)
@@ -57,18 +58,18 @@ class _Shortcut:
         graded = isinstance(family.basis, GradedBasis)
         self.own_blocks = augmented_blocks(family.basis, data, runs) if graded else None
         self.to_slack = np.vstack([family.lost, np.ones(family.lost.shape[1])]).T
-        self.to_residual = self.to_slack * np.append(family.projections, 1.0)
+        self.to_residual = self.to_slack * np.append(self.projections, 1.0)
         self.memory = np.empty((2, len(self.to_slack) * runs[0].stop))
 
     def errors(self, block: Floats) -> tuple[Floats, bool]:
         """The errors, NaN where rounding leaves one in doubt; and whether there may be such."""
         block = block if self.own_blocks is None else next(self.own_blocks)[1]
-        p, rank = self.family.directions.shape
+        p, rank = self.directions.shape
         parts = np.zeros((rank + 1, block.shape[1]))
         q, outside = parts[:-1], parts[-1]
-        np.matmul(self.family.directions.T, block[:p], out=q)
+        np.matmul(self.directions.T, block[:p], out=q)
         if not self.square:
-            np.subtract(block[-1], self.family.projections @ q, out=outside)
+            np.subtract(block[-1], self.projections @ q, out=outside)
         shape = len(self.to_slack), block.shape[1]
         errors, slack = (each[: shape[0] * shape[1]].reshape(shape) for each in self.memory)
         np.matmul(self.to_residual, parts, out=errors)

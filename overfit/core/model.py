@@ -46,12 +46,13 @@ class Model:
     ) -> None:
         self.degree, self.alpha, self.rank, self.curve = basis.degree, alpha, factor.rank, curve
         self._data, self._basis, self._factor, self._penalty = data, basis, factor, penalty
-        self._ridge = Ridge.of(Problem(basis, factor, penalty, alpha, data)) if alpha else None
+        self._ridge = Ridge.of(Problem(basis, factor, penalty, [alpha], data)) if alpha else None
         if self._ridge is None:
             self._own, self._coefficients = basis, factor.solve(basis.size)
         else:  # ridge may need a basis of its own, in which it can see more of the rank
-            self._own, self._coefficients = self._family.basis, self._family.coefficients[:, 0]
-            self.rank = max(self.rank, len(self._kept))
+            parts = self._ridge.parts
+            self._own, self._coefficients = parts.problem.basis, parts.coefficients[:, 0]
+            self.rank = max(self.rank, parts.problem.factor.rank)
 
     def __repr__(self) -> str:
         return (
@@ -74,7 +75,7 @@ class Model:
         data, basis, ridge = self._data, self._basis, self._ridge
         if ridge is None:
             return expand(data, basis, *refine(data, basis, self._factor, self._coefficients))
-        beta = ridge.monomials(self.alpha)
+        beta = ridge.monomials()
         if self._penalty is not None:
             return expand(data, penalised_monomials(basis, self._penalty), beta)
         coef = beta.astype(np.float64) * data.unit
@@ -193,7 +194,7 @@ class Model:
         factor, ridge = self._factor, self._ridge
         if ridge is None:
             return Family.of_factor(self._basis, factor, factor.directions, np.ones((self.rank, 1)))
-        return Family.of_ridge(ridge, [self.alpha])
+        return Family.of_ridge(ridge)
 
     @property
     def _kept(self) -> Floats:
@@ -203,12 +204,12 @@ class Model:
         if self._ridge is None:
             values = self._basis.evaluate(self._coefficients * self._data.unit, points)
         else:
-            values = self._ridge.predict([self.alpha], points)[0] * self._data.unit
+            values = self._ridge.predict(points)[0] * self._data.unit
         values += self._data.offset
         return values
 
     def _components(self, points: Floats) -> Floats:
-        return self._own.evaluate(self._family.directions, points)
+        return self._own.evaluate(self._family.orthonormal[0], points)
 
     def _spread(self, points: Floats, shares: Floats) -> Floats:
         spread = np.empty(points.shape[1])

@@ -36,14 +36,19 @@ class Penalty:
 
 @dataclass(frozen=True)
 class Problem:
-    """Ridge for every alpha from `alpha` up. Without `data`, it must be solved in this basis."""
+    """Ridge for each of the `alphas`. Without `data`, it must be solved in this basis."""
 
     basis: Basis
     factor: Factor
     penalty: Penalty | None
-    alpha: float
+    alphas: list[float]
     data: Data | None
     budget: float = MAX_WORK
+
+    @property
+    def alpha(self) -> float:
+        """The least, at which rounding matters most."""
+        return min(self.alphas)
 
 
 def penalised_monomials(basis: Basis, penalty: Penalty | None) -> Basis:

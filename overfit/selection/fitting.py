@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from ..core.basis import MAX_COEFFICIENTS, Basis, check_size, size
 from ..core.candidates import Candidates
+from ..core.components import singular_range
 from ..core.digits import MAX_WORK, PrecisionError
 from ..core.factor import Factor
 from ..core.factoring import factorise
 from ..core.inputs import Data, non_negative, prepare, whole_number
 from ..core.model import Model
 from ..core.penalty import Penalty
-from ..core.ridge import singular_range
 from .curve import Curve
 from .folds import CrossValidation, Folds, resolve
 from .scoring import score

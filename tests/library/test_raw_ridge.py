@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.core import ridge
+from overfit.core import grading, ridge
+from overfit.core.exact_rank import dependence_is_exact
 from overfit.selection import fitting
 
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
@@ -149,6 +150,57 @@ def test_ordinary_inputs_need_no_decimals(monkeypatch):
     ]:
         model = overfit.fit(x, np.log(area), degree, 1.0)
         assert np.mean((model.predict(x) - np.log(area)) ** 2) == pytest.approx(model.train_mse)
+
+
+def houses(n=200):
+    """Sizes and prices in raw units, a one-hot pair with a rare level, and a common dummy."""
+    rng = np.random.default_rng(0)
+    land, area = rng.lognormal([10, 7.4], [0.8, 0.35], (n, 2)).round().T
+    age, rare = rng.integers(0, 120, n), np.arange(n) % (n // 8) == 1
+    x = np.column_stack([land, area, age, rare, ~rare, rng.random(n) < 0.4])
+    return x, land + 90 * area - 200 * age + 1e5 * rare + rng.normal(0, 4e4, n)
+
+
+def wages(n=200):
+    """Years and ages beside four one-hot levels."""
+    rng = np.random.default_rng(0)
+    year, age, level = rng.integers([2003, 18, 0], [2010, 80, 4], (n, 3)).T
+    return np.column_stack([year, age, np.eye(4)[level]]), age + 9 * level + rng.normal(0, 30, n)
+
+
+@pytest.mark.parametrize("table", [houses, wages])
+def test_one_hot_tables_need_no_slow_decimals(table, monkeypatch):
+    x, y = table()
+    exact, alphas = SlowFit(x, y, 3, 1e-3), np.logspace(-6, 3, 10)
+    monkeypatch.delattr(grading.GradedBasis, "on")  # `grade` turns down slow work before this
+    model = overfit.fit(x, y, 3, 1e-3)
+    assert_allclose(model.predict(x), exact.predict(x), atol=1e-7 * y.std())
+    assert_allclose(model.coef, exact.coef, atol=1e-4 * np.abs(exact.coef).max())
+    assert_allclose(model.loo_mse, exact.loo_mse, rtol=1e-4)
+    path = overfit.ridge_path(x, y, 3, alphas)
+    assert_allclose(path.validation_mse[3], exact.loo_mse, rtol=1e-4)
+    assert np.isfinite(overfit.validation_curve(x, y, range(4), alpha=1.0).validation_mse).all()
+    assert overfit.fit(x, y, "auto", 1.0, max_degree=3).curve.values[-1] == 3
+
+
+@pytest.mark.parametrize("design", SURFACES)
+@pytest.mark.parametrize(("degree", "alpha"), [(2, 1e-6), (3, 1e-3), (4, 1.0), (6, 1e3)])
+def test_without_quick_decimals_four_digits_are_still_right(design, degree, alpha, monkeypatch):
+    monkeypatch.setattr(ridge, "QUICK", 0.0)  # as on a large table
+    x, y = awkward_surface(design, 40)
+    new = np.vstack([x, np.column_stack([x[:6, 0], x[3:9, 1]])])
+    model, exact = overfit.fit(x, y, degree, alpha), SlowFit(x, y, degree, alpha)
+    assert_allclose(model.predict(new), exact.predict(new), rtol=1e-4, atol=1e-4)
+    assert_allclose(model.loo_mse, exact.loo_mse, rtol=1e-4)
+
+
+def test_exact_dependence_is_told_from_one_that_a_last_bit_breaks():
+    x = np.random.default_rng(0).integers(-99, 99, (2, 20_000)) * 2.0 ** np.array([[-20], [9]])
+    x, pivots = np.vstack([x, x.sum(axis=0)]), np.array([0, 1, 2, 4, 5, 7])
+    assert dependence_is_exact(x, 2, pivots)
+    assert not dependence_is_exact(x, 2, pivots[:-1])
+    x[2, 12_345] = np.nextafter(x[2, 12_345], np.inf)
+    assert not dependence_is_exact(x, 2, pivots)
 
 
 def test_a_search_ends_at_slow_degrees_only_well_past_its_choice():

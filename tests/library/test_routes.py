@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold
 
 import overfit
-from overfit.core import coefficients, factoring, leave_one_out, ridge
+from overfit.core import coefficients, components, factoring, leave_one_out, ridge
 from overfit.core.basis import Basis, blocks
 from overfit.core.factor import EPSILON, Factor
 from overfit.core.inputs import prepare
@@ -79,7 +79,7 @@ def test_an_automatic_fit_factors_once(calls):
 
 
 def test_well_scaled_ridge_takes_the_ordinary_svd(calls):
-    slow = calls(ridge, "dgejsv"), calls(ridge, "grade")
+    slow = calls(components, "dgejsv"), calls(ridge, "grade")
     overfit.fit(*sample(50), 4, 1.0)
     assert slow == ([], [])
 
