@@ -48,6 +48,9 @@ class Doubt:
         beta = np.abs(other.beta - parts.beta) + np.abs(step)
         means = factor.r[0] @ t / factor.r[0, 0]  # the monomials', which β₀ must cancel
         beta[0] += np.abs(means) @ (np.abs(step) + EPSILON * np.abs(parts.beta))
+        # Both solutions can lose the same tiny entries of V. Then β does not give the fit.
+        gap = t @ parts.beta - parts.coefficients[:, np.argmin(problem.alphas)]
+        beta[0] += np.linalg.norm(factor.r @ gap) / abs(factor.r[0, 0])
         return cls(fitted + m @ m / problem.alpha, np.hstack([moves, missed]), beta)
 
 

@@ -194,6 +194,13 @@ def test_without_quick_decimals_four_digits_are_still_right(design, degree, alph
     assert_allclose(model.loo_mse, exact.loo_mse, rtol=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_the_constant_beside_an_input_of_twenty_orders(seed):
+    x, y = sample(60, 2)
+    x[:, 0] = 10 ** np.random.default_rng(seed).uniform(-10, 10, 60)
+    assert_allclose(overfit.fit(x, y, 4, 1.0).coef[0], SlowFit(x, y, 4, 1.0).coef[0], rtol=1e-6)
+
+
 def test_exact_dependence_is_told_from_one_that_a_last_bit_breaks():
     x = np.random.default_rng(0).integers(-99, 99, (2, 20_000)) * 2.0 ** np.array([[-20], [9]])
     x, pivots = np.vstack([x, x.sum(axis=0)]), np.array([0, 1, 2, 4, 5, 7])
