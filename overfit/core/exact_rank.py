@@ -27,12 +27,15 @@ def dependence_is_exact(x: Floats, degree: int, pivots: Indices) -> bool:
         shares = np.floor(rng.random((len(mixed), monomials.shape[1])) * 2**13)
         mixed = (mixed + (shares @ monomials.T.astype(np.float64)).astype(np.int64)) % _PRIME
     allowed = set(pivots.tolist())
-    while len(mixed):  # Gaussian elimination, in which only independent columns lead a row
-        row, mixed = mixed[0], mixed[1:]
+    for index in range(len(mixed)):  # Gaussian elimination: only independent columns lead a row
+        if index % 1024 == 1023:  # each step takes off less than 2⁵²
+            mixed %= _PRIME
+        row, rest = mixed[index] % _PRIME, mixed[index + 1 :]
         if row[lead := (row > 0).argmax()]:
             if lead not in allowed:
                 return False
-            mixed = (mixed * row[lead] - np.outer(mixed[:, lead], row)) % _PRIME
+            row = row[lead:] * pow(int(row[lead]), -1, _PRIME) % _PRIME
+            rest[:, lead:] -= np.outer(rest[:, lead] % _PRIME, row)
     return True
 
 
