@@ -18,9 +18,7 @@ _TWOS = np.array([pow(2, exponent, _PRIME) for exponent in range(2100)])
 def dependence_is_exact(x: Floats, degree: int, pivots: Indices) -> bool:
     """Whether each monomial but the `pivots` is, on these rows, a mix of the ones before it."""
     rng, p = np.random.default_rng(0), size(len(x), degree)
-    mixed = np.zeros(
-        (len(pivots) + 3, p), dtype=np.int64
-    )  # random sums of the rows keep their rank
+    mixed = np.zeros((len(pivots) + 3, p), dtype=np.int64)  # random sums of rows keep their rank
     for rows in blocks(x.shape[1], p):
         monomials = _monomials(x[:, rows], degree)
         # A block has at most 2¹³ rows, so these sums stay below 2⁵², and are exact.

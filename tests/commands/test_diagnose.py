@@ -50,6 +50,11 @@ def test_text_dates_and_gaps_are_handled_and_identifiers_left_out(run):
     assert "left out 'Id'" in err
 
 
+def test_the_row_numbers_that_r_writes_are_left_out(run, table):
+    table.write_text(table.read_text().replace("Id", "rownames", 1))
+    assert "left out 'rownames'" in run("--y price --model ridge --cv 2")[2]
+
+
 def test_text_is_classified_and_the_plot_is_saved(run, tmp_path):
     code, out, _ = run(f"--y band --x size --x town --model knn --cv 3 --plot {tmp_path}/p.png")
     assert code == 0
