@@ -30,6 +30,7 @@ from .trials import OWN, Trials
 MOST_ROWS = 2000  # with more, the folds are steady enough
 MOST_AXES = 100
 NEW_ROWS = 1000
+BLUR = 1.3  # the process softens class boundaries, so true gains are about this much larger
 WORST_STAND_IN = 1.05  # its held-out error, relative to that of the best model that it judges
 
 
@@ -70,7 +71,8 @@ class Simulation:
         # The difference of the two errors is linear in the true function, with these slopes.
         slopes = 2 * (own - other) / NEW_ROWS / math.sqrt(errors[0]) / math.sqrt(errors[1])
         variance = max(float(np.vdot(slopes, world.truth.covariance @ slopes)), 0)
-        return math.log(errors[0] / errors[1]), math.sqrt(variance)
+        scale = BLUR if self.trials.loss.classify else 1.0
+        return scale * math.log(errors[0] / errors[1]), scale * math.sqrt(variance)
 
     @cached_property
     def _world(self) -> World | None:

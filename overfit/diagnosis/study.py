@@ -28,7 +28,7 @@ from .report import Lever
 from .search import CLEAR, Search, Yardstick
 from .settings import BOOSTING, ITERATIVE, SCALE_SENSITIVE, belongs
 from .trials import OWN, Trials
-from .verdicts import Evidence
+from .verdicts import FITTED, Evidence
 
 DIVERGENCE = re.compile(r"non-finite|overflow", re.IGNORECASE)
 
@@ -187,7 +187,8 @@ class Study:
         if self.trials.sample.y.ndim > 1:
             self.not_tried.append("A richer family: gradient boosting takes one column of y.")
             return []
-        if train < validation / 3:
+        # A forest is a sum of trees as boosting is, so it gets the benefit of a smaller gap.
+        if train < validation * (1 / 3 if belongs(self._last, "BaseForest") else FITTED):
             self.not_tried.append(
                 "A richer family: the model already fits its training rows far better than new "
                 "ones, so it is not short of capacity. Another kind of model may still do better."

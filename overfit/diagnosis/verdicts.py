@@ -7,6 +7,7 @@ from .report import Change, Lever, Verdict
 TRAINING = (Change.LONGER_TRAINING, Change.GENTLER_TRAINING)
 ROWS_TO_FIND_FAULT = 15
 ROWS_TO_CLEAR = 30
+FITTED = 0.1  # training error as a share of validation error, below which little is left to fit
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
 
 def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
     best = winners[0]
-    if evidence.train < evidence.validation / 10:  # next to nothing is left to fit more closely
+    if evidence.train < FITTED * evidence.validation:
         best = next((lever for lever in winners if lever.change is Change.LESS_CAPACITY), best)
     for lever in winners:
         # A wider network also helps one that is undertrained, so training need not be the best.

@@ -1,6 +1,6 @@
 """How often `diagnose` is right, beside a rule that compares two scores with thresholds.
 
-    python -m tests.bench.diagnosis_accuracy [--first 9600] [--cases 480] [--jobs N]
+    python -m tests.bench.diagnosis_accuracy [--first 14400] [--cases 480] [--jobs N]
 
 `best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or more
 of the cases with a truth are right, at most 1% get the opposite verdict, and 80% or more of
@@ -69,7 +69,7 @@ def scores(name, outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first", type=int, default=9600, help="the first case's number and seed")
+    parser.add_argument("--first", type=int, default=14400, help="the first case's number and seed")
     parser.add_argument("--cases", type=int, default=480)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()

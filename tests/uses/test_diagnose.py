@@ -64,6 +64,7 @@ class Smoother(RegressorMixin, BaseEstimator):
         (Ridge(alpha=1e7), plane(), "underfit"),
         (Ridge(), plane(noise=5), "good"),  # mostly noise, which no model could fit
         (LinearRegression(), wave(), "underfit"),
+        (DecisionTreeRegressor(min_samples_leaf=3), plane(noise=0.3), "underfit"),  # by boosting
         (LinearRegression(), plane(60, inputs=40), "overfit"),
         (GradientBoostingRegressor(n_estimators=3), wave(100), "underfit"),
         (RandomForestRegressor(20), plane(noise=0.3), "best_available"),
