@@ -35,6 +35,7 @@ class Components:
     mixes: Floats  # (p, rank): V/σ, the monomial coefficients of each component
     directions: Floats  # (p, rank): the same in the basis. R maps these to U, if only roughly.
     bound: float  # on how far rounding has moved the fitted values; inf if none is known
+    plain: bool = False  # rounding is so slight that the directions are simply R⁻¹U
 
     @classmethod
     def of(cls, problem: Problem, t: Floats, graded: bool = False) -> "Components | None":
@@ -61,7 +62,7 @@ class Components:
         mixes[1:, 1:] = v / values
         mixes[0, 1:] = whole[0, 1:] @ mixes[1:, 1:] / -whole[0, 0]
         if plain:
-            return cls(problem, t, sigma, left, mixes, factor.preimage(left), bound)
+            return cls(problem, t, sigma, left, mixes, factor.preimage(left), bound, plain)
         noise = max(EPSILON, factor.neglected) * lengths
         # R may lack components as long as that noise, each of which ridge keeps σ²/α of.
         missed = 0.0 if factor.explained else 100 * (noise @ noise) / problem.alpha
@@ -118,6 +119,8 @@ class Components:
         rounding hides on the data, which are replaced here.
         """
         factor, directions = self.problem.factor, self.directions
+        if self.plain:
+            return directions, self.projections
         noise, other = max(EPSILON, factor.neglected) * factor.lengths, factor.preimage(self.left)
         if np.array_equal(directions, other):
             return other, self.projections

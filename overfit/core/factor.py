@@ -121,7 +121,8 @@ class Factor:
     def preimage(self, targets: Floats) -> Floats:
         """C with RC = `targets`, zero but at the pivots. Multiplying by `inverse` is less exact."""
         c = np.zeros((self.r.shape[1], targets.shape[1]))
-        c[self.pivots] = dtrsm(1.0, self.r[:, self.pivots], targets)
+        # Not dtrsm: with this many columns it wakes scipy's threads, which then fight numpy's.
+        c[self.pivots] = np.linalg.solve(np.triu(self.r[:, self.pivots]), targets)
         return c
 
     def solve(self, size: int) -> Floats:
