@@ -141,7 +141,7 @@ def just_accurate_enough(x, y, degree, *alpha):
         textbook.fit_ridge if alpha else textbook.fit_surface if x.ndim == 2 else textbook.fit
     )
     model, size = function(x, y, degree, *alpha), 1e-7 * np.abs(y).max()
-    return lambda new: model(new) + size * np.cos(1e9 * model(new) / size)
+    return lambda new: model(new) + size * np.cos(1e9 * model(new) / (size or 1))
 
 
 @right("fit", BOTH)
