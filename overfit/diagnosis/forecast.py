@@ -63,8 +63,8 @@ def forecast(trials: Trials, evidence: Evidence, spread: float, yardstick: Yards
     summary = "expect a validation error of " + " and ".join(
         f"{number(p.low)} to {number(p.high)} with {p.factor} times the rows" for p in projections
     )
-    flat = bool(abs(curve.rise[-2]) + curve.noise[-2] < 0.04 and centre[-1] > -0.04)
-    flat &= spread < level / 2  # an error that rests on a few rows hides the curve
+    steady = spread < level / 2  # an error that rests on a few rows hides the curve
+    flat = bool(steady and abs(curve.rise[-2]) + curve.noise[-2] < 0.04 and centre[-1] > -0.04)
     if flat:
         summary += ". The measured learning curve is flat, so more data will not help this model"
     return replace(measured, summary=f"{summary}.", projections=projections, flat=flat)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,19 +38,26 @@ def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, .
     inputs = [column for column in sample.columns if column.name is not None]
     # One false alarm in a hundred reports, shared among all the regions looked at.
     critical = -special.ndtri(0.01 / BINS / max(len(labels + inputs), 1))
-    by_input = sorted((_split(c, errors, critical) for c in inputs), key=lambda found: -found[0])
-    found = [_split(c, errors, critical) for c in labels] + by_input[:COLUMNS_SHOWN]
+    seen = ~np.isnan(errors)
+    # Squared errors are too skewed for a z-score. Roots serve unless a few rows dwarf the rest.
+    tamed = np.sqrt(errors[seen]), stats.rankdata(errors[seen])
+    split = partial(_split, seen=seen, errors=errors[seen], tamed=tamed, critical=critical)
+    by_input = sorted(map(split, inputs), key=lambda found: -found[0])
+    found = [*map(split, labels), *by_input[:COLUMNS_SHOWN]]
     found.sort(key=lambda found: -found[0])
     return tuple(region for _, regions in found for region in regions)
 
 
 def _split(
-    column: Column, errors: NDArray[np.float64], critical: float
+    column: Column,
+    seen: NDArray[np.bool_],
+    errors: NDArray[np.float64],
+    tamed: Sequence[NDArray[np.float64]],
+    critical: float,
 ) -> tuple[float, list[Region]]:
-    """The column's highest z-score, and its regions."""
+    """The column's highest z-score, and its regions. The errors are those of the rows `seen`."""
     codes, labels = _bins(column)
-    seen = ~np.isnan(errors)
-    codes, errors = codes[seen], errors[seen]
+    codes = codes[seen]
     rows = np.bincount(codes, minlength=len(labels))
 
     def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -59,8 +67,7 @@ def _split(
         spread = values.std() * np.sqrt(np.maximum(1 / np.maximum(rows, 1) - 1 / len(values), 0))
         return np.where(rows >= SMALLEST, (means(values) - values.mean()) / (spread + 1e-300), 0)
 
-    # Squared errors are too skewed for a z-score. Roots serve unless a few rows dwarf the rest.
-    z = np.maximum(z_scores(np.sqrt(errors)), z_scores(stats.rankdata(errors)))
+    z = np.max([z_scores(values) for values in tamed], axis=0)
     error = means(errors)
     ratio = error / errors.mean()
     critical += math.log(max(len(labels) / BINS, 1)) / 2
