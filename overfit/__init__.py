@@ -7,44 +7,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .core.model import Interval as Interval
-    from .core.model import Model as Model
-    from .diagnosis.diagnose import diagnose as diagnose
-    from .diagnosis.report import Report as Report
-    from .diagnosis.report import Verdict as Verdict
-    from .epochs.judgement import History as History
-    from .estimator import PolynomialRegression as PolynomialRegression
-    from .files.logs import history as history
-    from .flatfield.flatten import FlatField as FlatField
-    from .flatfield.flatten import flatten as flatten
-    from .selection.curve import Curve as Curve
-    from .selection.curves import learning_curve as learning_curve
-    from .selection.curves import ridge_path as ridge_path
-    from .selection.curves import validation_curve as validation_curve
-    from .selection.fitting import RankWarning as RankWarning
-    from .selection.fitting import fit as fit
-    from .selection.theory import ExpectedErrors as ExpectedErrors
-    from .selection.theory import expected_errors as expected_errors
+    from .polynomial.curves import learning_curve as learning_curve
+    from .polynomial.curves import ridge_path as ridge_path
+    from .polynomial.curves import validation_curve as validation_curve
+    from .polynomial.estimator import PolynomialRegression as PolynomialRegression
+    from .polynomial.fitting import RankWarning as RankWarning
+    from .polynomial.fitting import fit as fit
+    from .polynomial.model import Interval as Interval
+    from .polynomial.model import Model as Model
+    from .polynomial.selection import Curve as Curve
+    from .polynomial.theory import ExpectedErrors as ExpectedErrors
+    from .polynomial.theory import expected_errors as expected_errors
+    from .tools.diagnosis.diagnose import diagnose as diagnose
+    from .tools.diagnosis.report import Report as Report
+    from .tools.diagnosis.report import Verdict as Verdict
+    from .tools.flatfield.flatten import FlatField as FlatField
+    from .tools.flatfield.flatten import flatten as flatten
+    from .tools.history.judgement import History as History
+    from .tools.history.logs import history as history
 
 _HOMES = {
-    "Curve": "selection.curve",
-    "ExpectedErrors": "selection.theory",
-    "FlatField": "flatfield.flatten",
-    "History": "epochs.judgement",
-    "Interval": "core.model",
-    "Model": "core.model",
-    "PolynomialRegression": "estimator",
-    "RankWarning": "selection.fitting",
-    "Report": "diagnosis.report",
-    "Verdict": "diagnosis.report",
-    "diagnose": "diagnosis.diagnose",
-    "expected_errors": "selection.theory",
-    "fit": "selection.fitting",
-    "flatten": "flatfield.flatten",
-    "history": "files.logs",
-    "learning_curve": "selection.curves",
-    "ridge_path": "selection.curves",
-    "validation_curve": "selection.curves",
+    "Curve": "polynomial.selection",
+    "ExpectedErrors": "polynomial.theory",
+    "FlatField": "tools.flatfield.flatten",
+    "History": "tools.history.judgement",
+    "Interval": "polynomial.model",
+    "Model": "polynomial.model",
+    "PolynomialRegression": "polynomial.estimator",
+    "RankWarning": "polynomial.fitting",
+    "Report": "tools.diagnosis.report",
+    "Verdict": "tools.diagnosis.report",
+    "diagnose": "tools.diagnosis.diagnose",
+    "expected_errors": "polynomial.theory",
+    "fit": "polynomial.fitting",
+    "flatten": "tools.flatfield.flatten",
+    "history": "tools.history.logs",
+    "learning_curve": "polynomial.curves",
+    "ridge_path": "polynomial.curves",
+    "validation_curve": "polynomial.curves",
 }
 __all__ = list(_HOMES)
 

@@ -1,49 +1,65 @@
-"""Imports point one way, downward, and no use imports another."""
+"""Imports point one way, no tool imports another, and no modules import each other in a circle."""
 
 import ast
-import sys
+import graphlib
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).parents[1] / "overfit"
-LAYERS = [
-    {"core"},
-    {"selection"},
-    {"diagnosis", "epochs", "estimator", "experiments", "flatfield"},
-]
-LIBRARIES = {"numpy", "scipy"}
+ROOT = Path(__file__).parents[1]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("overfit", "overfit_laws")
+    for path in (ROOT / package).rglob("*.py")
+}
+TOOLS = [f"overfit.tools.{path.parent.name}" for path in ROOT.glob("overfit/tools/*/__init__.py")]
+# What each part may import, beside itself. `cli` reaches the commands by name, when one is run.
+BELOW = {
+    "overfit.common": set(),
+    "overfit.polynomial": {"overfit.common"},
+    "overfit.tables": {"overfit.common", "overfit.polynomial"},
+    **{tool: {"overfit.common", "overfit.polynomial", "overfit.tables"} for tool in TOOLS},
+    "overfit.checking": {"overfit.common", "overfit.polynomial"},
+    "overfit.cli": {"overfit.common"},
+    "overfit.__main__": {"overfit.cli"},
+}
 
 
-def imports(node, package):
-    """Every module that is imported at run time, outside a `plot` method."""
+def names_imported(node, package):
+    """Every name that is imported at run time, inside functions too."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
         module = resolve_name("." * node.level + (node.module or ""), package)
         yield from (f"{module}.{alias.name}" for alias in node.names)
-    elif getattr(node, "name", "") != "plot" and not (
-        isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
-    ):
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from imports(child, package)
+            yield from names_imported(child, package)
 
 
-@pytest.mark.parametrize(
-    ("level", "part"),
-    [(level, part) for level, parts in enumerate(LAYERS) for part in sorted(parts)],
-)
-def test_a_part_imports_only_what_lies_below_it(level, part):
-    paths = [*SOURCE.glob(f"{part}.py"), *SOURCE.glob(f"{part}/*.py")]
-    names = {
-        tuple(name.split(".")[:2])
-        for path in paths
-        for name in imports(
-            ast.parse(path.read_text("utf-8")), ".".join(path.relative_to(SOURCE.parent).parts[:-1])
-        )
-    }
-    assert paths
-    assert {name[1] for name in names if name[0] == "overfit"} <= {part}.union(*LAYERS[:level])
-    outside = {name[0] for name in names} - sys.stdlib_module_names - {"overfit"}
-    assert outside <= LIBRARIES | ({"sklearn", "joblib", "threadpoolctl"} if level == 2 else set())
+def imports(module):
+    """The project's modules that a module imports."""
+    path = MODULES[module]
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    names = names_imported(ast.parse(path.read_text("utf-8")), package)
+    return {name if name in MODULES else name.rpartition(".")[0] for name in names} & set(MODULES)
+
+
+def part_of(module):
+    return next((part for part in BELOW if f"{module}.".startswith(f"{part}.")), module)
+
+
+def test_every_folder_has_its_layer():
+    assert {part_of(module) for module in MODULES} - set(BELOW) == {"overfit", "overfit.tools"}
+
+
+@pytest.mark.parametrize("part", sorted(BELOW))
+def test_a_part_imports_only_what_lies_below_it(part):
+    used = {part_of(name) for m in MODULES if part_of(m) == part for name in imports(m)}
+    assert used <= {part, *BELOW[part]}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {module: imports(module) - {module} for module in MODULES}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)

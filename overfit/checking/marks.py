@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files.output import replacing
+from ..common.output import replacing
 from .checklist import explanation, notes, printable, tally
 from .contract import CONTRACT, TIERS
 from .options import chosen

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import CodeType
 from typing import cast
 
-from ..files.text import read_text
+from ..common.text import read_text
 from .contract import CONTRACT
 
 MAX_BYTES = 200_000_000  # a notebook carries its pictures

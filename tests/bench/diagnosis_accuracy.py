@@ -19,7 +19,7 @@ from sklearn.base import is_classifier
 from tqdm import tqdm
 
 import overfit
-from overfit.cli.terminal import table
+from overfit.common.terminal import table
 
 from .diagnosis_cases import TRUTHS, draw_case
 

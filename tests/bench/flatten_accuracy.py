@@ -12,9 +12,9 @@ from pybaselines import Baseline2D
 from scipy.stats import gmean
 
 import overfit
-from overfit.cli.terminal import table
+from overfit.common.terminal import table
 
-from ..support.scenes import RECIPES, field_error, scene
+from ..properties.scenes import RECIPES, field_error, scene
 
 HALF_DECADES = np.arange(-2, 17)
 

@@ -9,7 +9,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from overfit.plots.figure import panels, save
+from overfit.common.figure import panels, save
 
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
 MARK = "<!-- Everything below is written by `tox -e bench`. -->"

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import tifffile
 
-from ..support.scenes import scene
+from ..properties.scenes import scene
 from .test_library import against, sample
 from .test_uses import losses
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import overfit
-from overfit.selection.folds import Folds, shuffled_folds
+from overfit.polynomial.folds import Folds, shuffled_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
 MSE = "neg_mean_squared_error"

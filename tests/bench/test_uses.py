@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import overfit
 
-from ..support.scenes import field_error, scene
+from ..properties.scenes import field_error, scene
 from .test_library import against, sample
 
 

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.core.basis import Basis
-from overfit.core.factor import Factor
-from overfit.core.factoring import factorise, grams
-from overfit.core.inputs import prepare
+from overfit.polynomial.basis import Basis
+from overfit.polynomial.factor import Factor
+from overfit.polynomial.factorize import factorise, grams
+from overfit.polynomial.inputs import prepare
 
 from ..reference import reference
 from .slow import DESIGNS, SlowFit, awkward, fold_errors, loo_losses, sample, some_weights

@@ -12,8 +12,8 @@ from sklearn.model_selection import (
 )
 
 import overfit
-from overfit.selection.fitting import candidate_degrees
-from overfit.selection.folds import shuffled_folds
+from overfit.polynomial.fitting import candidate_degrees
+from overfit.polynomial.folds import shuffled_folds
 
 from ..reference import reference
 from .slow import SlowFit, fold_errors, loo_losses, sample, some_weights

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.core import grading, ridge
-from overfit.core.exact_rank import dependence_is_exact
-from overfit.selection import fitting
+from overfit.polynomial import fitting, ridge
+from overfit.polynomial import graded_basis as grading
+from overfit.polynomial.exact_rank import dependence_is_exact
 
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
 

@@ -6,11 +6,12 @@ from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold
 
 import overfit
-from overfit.core import coefficients, components, factoring, leave_one_out, ridge
-from overfit.core.basis import Basis, blocks
-from overfit.core.factor import EPSILON, Factor
-from overfit.core.inputs import prepare
-from overfit.selection import fitting, scoring
+from overfit.polynomial import coefficients, fitting, leave_one_out, ridge, scoring
+from overfit.polynomial import factorize as factoring
+from overfit.polynomial import ridge_svd as components
+from overfit.polynomial.basis import Basis, blocks
+from overfit.polynomial.factor import EPSILON, Factor
+from overfit.polynomial.inputs import prepare
 
 from .slow import SlowFit, sample, some_weights
 

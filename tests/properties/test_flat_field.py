@@ -9,7 +9,7 @@ import numpy as np
 import overfit
 
 from ..support import expect
-from ..support.scenes import LEVEL, RECIPES, objects, photograph, scene
+from .scenes import LEVEL, RECIPES, objects, photograph, scene
 
 SIDE = 96
 CLEAR = ("dark", "bright", "mixed", "text", "non-square")  # objects that stand well out of noise

@@ -15,7 +15,7 @@ from ..support import expect
 
 @cache
 def shading_run():
-    from overfit.experiments import shading
+    from overfit.tools.experiments import shading
 
     return shading.run()
 
@@ -118,7 +118,7 @@ def test_test_error_can_be_below_training_error():
     inputs give them less weight. The gap is sure to be positive only on average, and only on
     the same inputs.
     """
-    from overfit.experiments import sine
+    from overfit.tools.experiments import sine
 
     run = sine.run()
     line = list(run.degrees).index(1)

@@ -8,8 +8,8 @@ import numpy as np
 
 import overfit
 
+from ..properties.scenes import scene
 from ..support import evidence
-from ..support.scenes import scene
 
 SIDE = 64
 SCENES = ("correlated", "border", "poisson")

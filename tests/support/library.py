@@ -22,7 +22,7 @@ def mse(y, predicted):
 
 
 def folds(n, k, rng):
-    from overfit.selection.folds import shuffled_folds
+    from overfit.polynomial.folds import shuffled_folds
 
     return shuffled_folds(n, k, rng)
 

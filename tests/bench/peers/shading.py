@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from overfit.experiments import scene
+from overfit.tools.experiments import scene
 
 u, v = scene.POINTS.T
 design = np.column_stack([u ** (d - j) * v**j for d in range(11) for j in range(d + 1)])

@@ -1,0 +1,1 @@
+"""Plumbing that every part shares: text in, and files, figures and terminal output out."""

@@ -1,1 +1,0 @@
-"""The basis, one least-squares factorisation, and the fitted model."""

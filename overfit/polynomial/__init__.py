@@ -1,0 +1,1 @@
+"""The implementation that the laws specify: polynomial least squares, ridge, and their curves."""

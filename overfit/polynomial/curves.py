@@ -1,0 +1,112 @@
+"""Error against degree, against the number of rows, and against the penalty."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .basis import check_size, size
+from .candidates import Candidates
+from .folds import CrossValidation, Folds, resolve
+from .inputs import Data, non_negative, prepare, whole_number
+from .penalty import Penalty
+from .scoring import fold_curve, refit, score
+from .selection import Curve
+
+MAX_VALUES = 10_000
+_Number = TypeVar("_Number", int, float)
+
+
+def validation_curve(
+    x: ArrayLike,
+    y: ArrayLike,
+    degrees: Iterable[int],
+    cv: CrossValidation = 5,
+    *,
+    alpha: float = 0.0,
+    weights: ArrayLike | None = None,
+    penalty: str = "monomial",
+    seed: int = 0,
+) -> Curve:
+    """Training and validation error at each degree.
+
+    `cv` is a number of folds, shuffled by `seed`; "loo"; a scikit-learn splitter; or (train, test)
+    pairs of row numbers. The other arguments are those of `fit`.
+    """
+    data = prepare(x, y, weights)
+    listed = _each(degrees, "degree", whole_number)
+    candidates = _candidates(data, listed, [non_negative(alpha, "alpha")] * len(listed), penalty)
+    return score(data, candidates, resolve(cv, data, seed), "degree")
+
+
+def ridge_path(
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    alphas: Iterable[float],
+    cv: CrossValidation = "loo",
+    *,
+    weights: ArrayLike | None = None,
+    penalty: str = "monomial",
+    seed: int = 0,
+) -> Curve:
+    """Training and validation error at each alpha, by default with exact leave-one-out."""
+    data = prepare(x, y, weights)
+    listed = _each(alphas, "alpha", non_negative)
+    candidates = _candidates(data, [whole_number(degree, "degree")] * len(listed), listed, penalty)
+    return score(data, candidates, resolve(cv, data, seed), "alpha")
+
+
+def learning_curve(
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    cv: CrossValidation = 5,
+    *,
+    sizes: Iterable[int] | None = None,
+    alpha: float = 0.0,
+    weights: ArrayLike | None = None,
+    penalty: str = "monomial",
+    seed: int = 0,
+) -> Curve:
+    """Training and validation error at each number of training rows.
+
+    Each fold trains on random subsets of its training rows, so the rows' order does not matter.
+    By default ten sizes are log-spaced, from a little over the number of coefficients to all rows.
+    """
+    data = prepare(x, y, weights)
+    degree = whole_number(degree, "degree")
+    candidates = _candidates(data, [degree], [non_negative(alpha, "alpha")], penalty)
+    folds = resolve(cv, data, seed) or Folds(list(np.arange(data.n)[:, None]))
+    most = data.n - max(map(len, folds.tests))
+    most = most if folds.trains is None else min(map(len, folds.trains))
+    if sizes is None:
+        fewest = max(1, min(2 * size(len(data.x), degree), most // 2))
+        sizes = np.unique(np.geomspace(fewest, most, 10).round())
+    listed = _each(sizes, "size", lambda value, name: whole_number(value, name, least=1))
+    if max(listed) > most:
+        raise ValueError(f"size {max(listed)} is more than the {most} rows that a fold trains on")
+    rng = np.random.default_rng([seed, 1])
+    errors = []
+    for train, test in folds:
+        order, held_out = rng.permutation(train), data.take(test)
+        errors.append(
+            np.hstack([refit(data.take(order[:m]), held_out, candidates) for m in listed])
+        )
+    return fold_curve(data, "training rows", listed, np.array(errors))
+
+
+def _candidates(data: Data, degrees: list[int], alphas: list[float], penalty: str) -> Candidates:
+    check_size(len(data.x), max(degrees))
+    return Candidates(degrees, alphas, Penalty.of(penalty, data))
+
+
+def _each(values: object, name: str, check: Callable[[object, str], _Number]) -> list[_Number]:
+    if not isinstance(values, Iterable) or isinstance(values, str):
+        raise ValueError(f"{name}s must be a list or a range of them, not {values!r}")
+    listed = [check(value, name) for value in islice(values, MAX_VALUES + 1)]
+    if not 0 < len(listed) <= MAX_VALUES:
+        raise ValueError(f"{name}s must not be empty, nor more than the limit of {MAX_VALUES}")
+    return listed

@@ -1,0 +1,110 @@
+"""The held-out error of a list of candidates, by leave-one-out or by folds."""
+
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .basis import Basis, blocks
+from .candidates import Candidates
+from .factor import EPSILON, Factor
+from .factorize import cancels, grams, quick_basis
+from .folds import Folds
+from .inputs import Data, Floats
+from .leave_one_out import held_out_errors
+from .selection import Curve
+
+_GRAM_NUMBERS = 2**23  # the most that the folds' Gram matrices may hold together: 64 MiB
+
+
+def score(
+    data: Data,
+    candidates: Candidates,
+    folds: Folds | None,
+    name: str,
+    factored: tuple[Basis, Factor] | None = None,
+) -> Curve:
+    """The curve along the candidates' degrees or alphas. Leave-one-out can reuse `factored`."""
+    values = candidates.degrees if name == "degree" else candidates.alphas
+    if folds is None:
+        basis, factor = factored or candidates.factorise(data)
+        return _leave_one_out(data, basis, factor, candidates, name, values).in_units(data.unit)
+    errors = _from_shared_moments(data, candidates, folds)
+    for fold, test in enumerate(folds.tests):
+        if np.isnan(errors[fold, 0, 0]):
+            errors[fold] = refit(data.take(folds.train(fold)), data.take(test), candidates)
+    return fold_curve(data, name, values, errors)
+
+
+def fold_curve(data: Data, name: str, values: ArrayLike, errors: Floats) -> Curve:
+    """From errors of shape (folds, 2, values): training, then validation."""
+    curve = Curve.from_folds(values, errors[:, 0], errors[:, 1], name, _rounding(data))
+    return curve.in_units(data.unit)
+
+
+def refit(train: Data, test: Data, candidates: Candidates) -> Floats:
+    """Training and test MSE, (2, candidates), the plain way: fit on one set, predict the other."""
+    basis, factor = candidates.factorise(train)
+    predict, rss = candidates.fit(basis, factor, train)
+    total = np.zeros(len(rss))
+    with np.errstate(over="ignore", invalid="ignore"):  # a wild fit's error is infinite
+        for rows in blocks(test.n, basis.size + len(rss)):
+            errors = predict(test.x[:, rows]) - test.target(rows)
+            total += np.vecdot(
+                errors, errors if test.weights is None else errors * test.weights[rows]
+            )
+    return np.array([rss / train.total_weight, total / test.total_weight])
+
+
+def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Floats:
+    """`refit` for every fold from one pass over the rows, or NaN where that would be inexact.
+
+    A fold trains on the sum of the other folds' Gram matrices, and is scored on its own.
+    """
+    errors = np.full((len(folds.tests), 2, len(candidates.degrees)), np.nan)
+    basis = quick_basis(data.x, max(candidates.degrees))
+    if folds.trains is not None or len(errors) * basis.size**2 > _GRAM_NUMBERS:
+        return errors
+    ends = list(accumulate(map(len, folds.tests)))
+    each = grams(basis, data.take(np.concatenate(folds.tests)), ends)
+    if not np.isfinite(each).all():
+        return errors
+    # Sums from both ends, since subtracting a fold that holds an outlier would cancel.
+    later = np.zeros(each.shape[1:])
+    earlier = [later, *accumulate(each)]
+    for fold in reversed(range(len(each))):
+        own, rest = each[fold], earlier[fold] + later
+        later = later + own
+        if (factor := Factor.from_gram(rest)) is None:
+            continue
+        if any(candidates.alphas) and own.diagonal()[rest.diagonal() == 0].any():
+            continue  # the fold has a level that training lacks, where ridge checks its predictions
+        coefficients, rss = candidates.solve(basis, factor)
+        v = np.vstack([coefficients, np.full(len(rss), -1.0)])
+        held_out = np.vecdot(v.T, v.T @ own)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v
+        if not cancels(rest, coefficients, rss) and not cancels(own, coefficients, held_out):
+            errors[fold] = rss / rest[0, 0], held_out / own[0, 0]
+    return errors
+
+
+def _leave_one_out(
+    data: Data, basis: Basis, factor: Factor, candidates: Candidates, name: str, values: ArrayLike
+) -> Curve:
+    families = candidates.families(basis, factor, data)
+    train = np.concatenate([family.rss for family in families]) / data.total_weight
+    paired = name == "degree"  # a path has too many alphas for the covariance to be cheap
+    total = np.zeros(len(train))
+    squares = np.zeros((len(train), len(train)) if paired else len(train))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for losses in held_out_errors(data, basis, factor, candidates, families):
+            losses *= losses
+            total += losses @ np.ones(losses.shape[1])
+            squares += losses @ losses.T if paired else np.vecdot(losses, losses)
+        centred = squares - (np.outer(total, total) if paired else total**2) / data.n
+        covariance = centred * (data.n / (data.n - 1) / data.total_weight**2)
+    return Curve.of(name, values, train, total / data.total_weight, covariance, _rounding(data))
+
+
+def _rounding(data: Data) -> float:
+    """The mean squared error that rounding alone can leave, in the solver's units."""
+    return (EPSILON * (64 + min(2 * abs(data.offset) / data.unit, 1 / EPSILON))) ** 2

@@ -1,1 +1,0 @@
-"""Choosing a degree or a penalty: curves, closed-form theory and `fit`."""

@@ -1,0 +1,1 @@
+"""Tools built on the library, one to a folder. None imports another."""

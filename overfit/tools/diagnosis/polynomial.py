@@ -1,0 +1,174 @@
+"""Least-squares polynomials, judged by closed forms.
+
+Cross-validation is a poor judge of a polynomial on few points: leaving out an end point turns
+interpolation into extrapolation, and a high degree's rare huge errors are easily missed. But the
+expected squared error of degree d at a new input is known exactly:
+
+    σ² (1 + leverage of that input) + bias²
+
+Nested F-tests find the lowest degree that leaves no bias to be seen. A fit a little above it
+estimates σ², and what a lower degree's residuals hold beyond σ² is its bias². What a higher degree
+adds to that fit is noise, so its mean square at new inputs adds to the error.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from overfit.polynomial.fitting import fit
+from overfit.polynomial.inputs import Floats
+
+from .hyperparameters import belongs
+from .report import Change, Lever
+from .sample import Sample
+from .search import lever
+from .sweeps import Rung, public_name
+from .synthetic_inputs import lookalikes, quantiles
+
+METHOD = "closed forms: nested F-tests and prediction leverage"
+LEVEL = 0.005  # of each F-test; a degree faces several
+MOST_COEFFICIENTS = 300
+MOST_NEW_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Degree:
+    """One degree's fit to all rows."""
+
+    coefficients: int
+    train_mse: float
+    new_leverage: float  # the mean over new inputs
+    new_predictions: Floats
+
+
+@dataclass(frozen=True)
+class ClosedForms:
+    """The model's own errors, and every other degree as a lever."""
+
+    setting: str
+    degree: int
+    train: float
+    validation: float
+    standard_error: float
+    wide_gap: bool
+    levers: list[Lever]  # by rising degree
+
+    def simplest_first(self, ranked: list[Lever]) -> list[Lever]:
+        """Put ahead of the best degree the lowest one that is within noise of it."""
+        if not ranked or ranked[0] not in self.levers or not ranked[0].clear:
+            return ranked
+        limit = ranked[0].validation_error * (1 + self.standard_error / (self.validation or 1))
+        first = next(x for x in self.levers if x.clear and x.validation_error <= limit)
+        return [first, *(lever for lever in ranked if lever is not first)]
+
+
+def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms | None:
+    """The closed forms, if the model is a polynomial that the rows determine."""
+    found = _as_polynomial(model, sample)
+    if found is None:
+        return None
+    path, own, x = found
+    fits = _fit_degrees(x, sample.y, _new_inputs(sample), own)
+    if own not in fits:
+        return None
+    n = len(x)
+    enough = _lowest_adequate(fits, n, floor)
+    sound = [d for d in fits if d <= enough or (d <= enough + 2 and fits[d].coefficients <= n / 2)]
+    freedom = n - fits[sound[-1]].coefficients
+    noise = fits[sound[-1]].train_mse * n / freedom
+
+    def bias(d: int) -> float:
+        excess = fits[d].train_mse - noise * (1 - fits[d].coefficients / n)
+        return max(excess, 0.0) if d in sound else 0.0
+
+    def error(d: int) -> float:
+        if d in sound:
+            return noise * (1 + fits[d].new_leverage) + bias(d)
+        wiggle = fits[d].new_predictions - fits[sound[-1]].new_predictions
+        return error(sound[-1]) + float(np.mean(wiggle**2))
+
+    def as_lever(d: int) -> Lever:
+        gain = math.log((error(own) + floor) / (error(d) + floor))
+        # The fall in the residual sum over q more coefficients is σ² times a χ² with variance
+        # 2q + 4λ, and σ² itself is known to a relative variance of 2 / freedom.
+        low, high = sorted((own, d))
+        extra = fits[high].coefficients - fits[low].coefficients
+        variance = 2 * extra * (noise / n) ** 2 + 4 * noise * bias(low) / n
+        spread = math.sqrt(variance + 2 / freedom * bias(low) ** 2) / (error(low) + floor)
+        change = Change.MORE_CAPACITY if d > own else Change.LESS_CAPACITY
+        rung = Rung(setting, d, change, {path: d})
+        result = lever(rung, change, gain, spread, (fits[d].train_mse, error(d)))
+        return replace(result, clear=result.clear and (d < own or own < enough))
+
+    setting = public_name(path)
+    spread = error(own) * math.sqrt(2 / freedom)
+    wide = fits[own].coefficients > n / 2 and error(own) > floor
+    levers = [as_lever(d) for d in fits if d != own]
+    return ClosedForms(setting, own, fits[own].train_mse, error(own), spread, wide, levers)
+
+
+def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] | None:
+    """The degree's parameter, the degree and the inputs, if the model predicts as `fit` does."""
+    steps = [
+        (name, step)
+        for name, step in model.steps
+        if not belongs(step, "StandardScaler", "MinMaxScaler")
+    ]
+    if not steps or not belongs(steps[0][1], "PolynomialRegression", "PolynomialFeatures"):
+        return None
+    solver = steps[-1][1]
+    if not belongs(solver, "PolynomialRegression", "LinearRegression", "Ridge") or len(steps) > 2:
+        return None
+    if sample.y.ndim > 1 or getattr(solver, "alpha", 0) == "auto":
+        return None
+    x = np.column_stack([column.values for column in sample.columns])
+    name = steps[0][0]
+    try:
+        fitted: Any = clone(model).fit(sample.x, sample.y)
+        degree = int(getattr(fitted[name], "degree_", fitted[name].degree))
+        difference = fitted.predict(sample.x) - fit(x, sample.y, degree).predict(x)
+    except (TypeError, ValueError):
+        return None
+    same = np.abs(difference).max() <= 1e-4 * sample.y.std()  # so any penalty is negligible
+    return (f"{name}__degree", degree, x) if same else None
+
+
+def _fit_degrees(x: Floats, y: Floats, new: Floats, own: int) -> dict[int, Degree]:
+    """Every degree from 0 that the rows determine with two to spare, to well past the model's."""
+    n, inputs = x.shape
+    fits = {}
+    for degree in range(max(own + 4, 15) + 1):
+        size = math.comb(degree + inputs, inputs)
+        if size > n - 2 or (degree > own + 1 and size > min(MOST_COEFFICIENTS, 0.7 * n)):
+            break
+        model = fit(x, y, degree)
+        if model.rank < size:
+            break
+        leverage = float(model.leverage_at(new).mean())
+        fits[degree] = Degree(size, model.train_mse, leverage, model.predict(new))
+    # With no higher degree to test against, underfitting could not be seen.
+    return fits if own + 1 in fits or math.comb(own + inputs, inputs) > n / 2 else {}
+
+
+def _new_inputs(sample: Sample) -> Floats:
+    """Enough rows that some lie beyond each end of the sample, where a high degree errs most."""
+    count = min(8 * (len(sample.y) + 1), MOST_NEW_ROWS)
+    if len(sample.columns) == 1:
+        return quantiles(sample.columns[0].values, (np.arange(count) + 0.5) / count)
+    return np.column_stack([column.values for column in lookalikes(sample, count)])
+
+
+def _lowest_adequate(fits: dict[int, Degree], n: int, floor: float) -> int:
+    """The lowest degree that no higher one beats in an F-test."""
+
+    def beats(high: Degree, low: Degree) -> bool:
+        extra, freedom = high.coefficients - low.coefficients, n - high.coefficients
+        f = (low.train_mse - high.train_mse) / extra / ((high.train_mse + floor) / freedom)
+        return bool(special.fdtrc(extra, freedom, max(f, 0)) < LEVEL)
+
+    return next(d for d in fits if not any(beats(fits[e], fits[d]) for e in fits if e > d))

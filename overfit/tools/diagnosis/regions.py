@@ -1,0 +1,112 @@
+"""Where the held-out error concentrates: by input region, class or group."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special, stats
+
+from .columns import Column
+from .evaluate import Score
+from .prose import number
+from .report import Region
+from .sample import Sample
+
+BINS = 5
+SMALLEST = 5  # rows
+SHOWN = 12  # regions of one column
+COLUMNS_SHOWN = 2
+
+
+def row_errors(sample: Sample, scores: Sequence[Score]) -> NDArray[np.float64]:
+    """Each row's mean error when held out; NaN for a row that never was."""
+    total, times = np.zeros((2, len(sample.y)))
+    for (_, test), score in zip(sample.splits, scores, strict=True):
+        if not score.failure:
+            total[test] += score.by_row
+            times[test] += 1
+    return np.divide(total, times, out=np.full_like(total, np.nan), where=times > 0)
+
+
+def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, ...]:
+    """Classes, groups and the most telling inputs, the most uneven of them first."""
+    if not np.nanmean(errors) > 0:
+        return ()
+    labels = [column for column in (sample.classes, sample.groups) if column]
+    inputs = [column for column in sample.columns if column.name is not None]
+    # One false alarm in a hundred reports, shared among all the regions looked at.
+    critical = -special.ndtri(0.01 / BINS / max(len(labels + inputs), 1))
+    seen = ~np.isnan(errors)
+    # Squared errors are too skewed for a z-score. Roots serve unless a few rows dwarf the rest.
+    tamed = np.sqrt(errors[seen]), stats.rankdata(errors[seen])
+    split = partial(_split, seen=seen, errors=errors[seen], tamed=tamed, critical=critical)
+    by_input = sorted(map(split, inputs), key=lambda found: -found[0])
+    found = [*map(split, labels), *by_input[:COLUMNS_SHOWN]]
+    found.sort(key=lambda found: -found[0])
+    return tuple(region for _, regions in found for region in regions)
+
+
+def _split(
+    column: Column,
+    seen: NDArray[np.bool_],
+    errors: NDArray[np.float64],
+    tamed: Sequence[NDArray[np.float64]],
+    critical: float,
+) -> tuple[float, list[Region]]:
+    """The column's highest z-score, and its regions. The errors are those of the rows `seen`."""
+    codes, labels = _bins(column)
+    codes = codes[seen]
+    rows = np.bincount(codes, minlength=len(labels))
+
+    def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(codes, values, len(labels)) / np.maximum(rows, 1)
+
+    def z_scores(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        spread = values.std() * np.sqrt(np.maximum(1 / np.maximum(rows, 1) - 1 / len(values), 0))
+        return np.where(rows >= SMALLEST, (means(values) - values.mean()) / (spread + 1e-300), 0)
+
+    z = np.max([z_scores(values) for values in tamed], axis=0)
+    error = means(errors)
+    ratio = error / errors.mean()
+    critical += math.log(max(len(labels) / BINS, 1)) / 2
+    shown = np.sort([k for k in np.lexsort([-error, -z]) if rows[k]][:SHOWN])
+    return float(z.max()), [
+        Region(
+            str(column.name),
+            labels[k],
+            int(rows[k]),
+            float(error[k]),
+            float(ratio[k]),
+            bool(z[k] > critical and ratio[k] > 1.3),
+        )
+        for k in shown
+    ]
+
+
+def _bins(column: Column) -> tuple[NDArray[np.intp], list[str]]:
+    """Categories as they are, and numbers and dates in fifths."""
+    values = column.values
+    if column.levels and not column.is_date:
+        return values.astype(np.intp), [repr(level) for level in column.levels]
+    known = ~np.isnan(values)
+    distinct = np.unique(values[known])
+    if len(distinct) <= BINS:
+        starts = distinct
+    else:
+        shares = np.arange(BINS) / BINS
+        starts = np.unique(np.quantile(values[known], shares, method="higher"))
+    codes = np.where(known, np.searchsorted(starts, values, side="right") - 1, len(starts))
+
+    def text(value: float) -> str:
+        if column.levels:
+            return column.levels[int(value)][:10]
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e12 else number(value)
+
+    ends = [values[codes == k].max() for k in range(len(starts))]
+    labels = [
+        text(start) if start == end else f"{text(start)} to {text(end)}"
+        for start, end in zip(starts, ends, strict=True)
+    ]
+    return codes, [*labels, "missing"]

@@ -1,0 +1,127 @@
+"""A second opinion on a close call, from the models fitted to all rows.
+
+Folds tell how a setting does on samples like this one, and on few rows they tell it roughly. But
+the error of the very fit that its owner will use is the noise plus its mean squared distance from
+the true function, at new inputs. A Gaussian process stands in for that function, and lookalike
+rows for the inputs.
+
+Classes are placed at the corners of a simplex with unit edges, so that an error rate is a mean
+squared distance too.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.linalg import helmert
+
+from overfit.polynomial.inputs import Floats
+
+from .columns import Column, standardized
+from .gaussian_process import Posterior, posterior
+from .losses import ERROR_RATE, MSE
+from .sample import Sample
+from .sweeps import Rung
+from .synthetic_inputs import as_inputs, lookalikes
+from .trials import OWN, Trials
+
+MOST_ROWS = 2000  # with more, the folds are steady enough
+MOST_AXES = 100
+NEW_ROWS = 1000
+BLUR = 1.3  # the process softens class boundaries, so true gains are about this much larger
+WORST_STAND_IN = 1.05  # its held-out error, relative to that of the best model that it judges
+
+
+@dataclass(frozen=True)
+class World:
+    """New inputs, and what is known of the truth at them."""
+
+    x: Any
+    truth: Posterior
+    noise: float
+
+
+class Simulation:
+    """Nothing is drawn or fitted until a gain is asked for."""
+
+    def __init__(self, trials: Trials, floor: float) -> None:
+        self.trials, self.floor = trials, floor
+        self._predictions: dict[Rung, Any] = {}
+
+    def gains(self, rungs: Sequence[Rung], lowest: float) -> dict[Rung, tuple[float, float]]:
+        """log(own error / its error) and the doubt about that, for the rungs that can be judged.
+
+        `lowest` is the least validation error of any of these models.
+        """
+        world = self._world
+        if world is None or world.noise > WORST_STAND_IN * (lowest + self.floor):
+            return {}
+        todo = [rung for rung in (OWN, *rungs) if rung not in self._predictions]
+        made = self.trials.predict(todo, world.x)
+        self._predictions.update(zip(todo, made, strict=True))
+        if self._predictions[OWN] is None:
+            return {}
+        return {r: self._compare(r, world) for r in rungs if self._predictions[r] is not None}
+
+    def _compare(self, rung: Rung, world: World) -> tuple[float, float]:
+        own, other = (self._place(self._predictions[r]) for r in (OWN, rung))
+        errors = [_mean_square(p - world.truth.mean) + world.noise for p in (own, other)]
+        # The difference of the two errors is linear in the true function, with these slopes.
+        slopes = 2 * (own - other) / NEW_ROWS / math.sqrt(errors[0]) / math.sqrt(errors[1])
+        variance = max(float(np.vdot(slopes, world.truth.covariance @ slopes)), 0)
+        scale = BLUR if self.trials.loss.classify else 1.0
+        return scale * math.log(errors[0] / errors[1]), scale * math.sqrt(variance)
+
+    @cached_property
+    def _world(self) -> World | None:
+        sample = self.trials.sample
+        if self.trials.loss.name not in (MSE, ERROR_RATE) or not _can_imitate(sample):
+            return None
+        order, n = sample.order, len(sample.y)
+        columns = lookalikes(sample, NEW_ROWS)
+        try:
+            x = as_inputs(sample, columns)
+        except TypeError:  # a kind of table that is not built from a dict of columns
+            return None
+        axes = [
+            Column(None, axis)
+            for old, new in zip(sample.columns, columns, strict=True)
+            for axis in _axes(old, np.concatenate([old.values[order], new.values]))
+        ]
+        points, y = standardized(axes), self._place(sample.y[order])
+        truth = posterior(points[:n], y, points[n:])
+        return World(x, truth, _mean_square(truth.held_out - y))
+
+    def _place(self, values: Any) -> Floats:
+        if not self.trials.loss.classify:
+            return np.reshape(values, (-1, 1)).astype(float)
+        classes = np.unique(self.trials.sample.y)
+        return np.asarray(
+            (np.reshape(values, (-1, 1)) == classes) @ helmert(len(classes)).T / 2**0.5
+        )
+
+
+def _can_imitate(sample: Sample) -> bool:
+    """Not so for free text or names, as new rows would bring values that were never seen."""
+    widths = [len(c.levels) if _is_category(c) else 1 for c in sample.columns]
+    projected = any(column.name is None for column in sample.columns)
+    small = len(sample.y) <= MOST_ROWS and sum(widths) <= MOST_AXES and not projected
+    return small and max(widths) <= len(sample.y) / 4 and sample.y.ndim == 1
+
+
+def _is_category(column: Column) -> bool:
+    return bool(column.levels) and not column.is_date
+
+
+def _axes(column: Column, values: Floats) -> list[Floats]:
+    """An axis for each category, or one for the number and one for its being missing."""
+    if _is_category(column):
+        return list(np.eye(len(column.levels))[:, values.astype(int)])
+    return [values, np.isnan(values).astype(float)] if np.isnan(values).any() else [values]
+
+
+def _mean_square(differences: Floats) -> float:
+    return float(np.sum(differences**2) / len(differences))

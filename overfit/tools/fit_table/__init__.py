@@ -1,0 +1,1 @@
+"""`overfit fit`: a polynomial for a table."""

@@ -1,0 +1,124 @@
+"""From the pixels of one channel to a field: average, find the background, fit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from overfit.polynomial.selection import Curve
+
+from .background import ROUNDS, find_background, relative_noise, window_sums
+from .grid import Basis, Cells, Flags, Floats
+from .means import Means
+from .peak import sample
+from .start import first_surface
+from .surface import UNLIT, draft_surface, fit_surface
+
+MAX_DEGREE = 20
+FEWEST_CELLS = 8
+SETTLED = 0.9, 1.02  # a round is repeated until it changes the background by a factor within these
+MOST_REPEATS = 8
+CELLS_PER_TERM = 3
+FEW_PHOTONS = 2.0
+PHOTON_TAIL = 1.5  # times the standard deviation of so low a count
+FINEST = 1e-6  # differences below this share of the image's level are rounding
+
+
+class TooLittleBackground(ValueError):
+    """Too few pixels are finite, unsaturated and inside the mask."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A field and its error, in the image's units, before they are spread over the pixels."""
+
+    basis: Basis
+    coefficients: Floats
+    cells: Cells
+    std: Floats
+    background: Flags
+    degree: int
+    curve: Curve
+
+
+def estimate(
+    pixels: NDArray[Any], usable: Flags, degree: int | None, *, search: bool, additive: bool
+) -> Estimate:
+    """Fit the usable pixels: all of them, or with `search` those found to be background."""
+    means = Means.of(pixels, usable)
+    occupied = _enough(means.counts > 0, means)
+    full = Basis.of(pixels.shape, MAX_DEGREE)
+    most_terms = np.count_nonzero(occupied) / CELLS_PER_TERM
+    affordable = [each for each in range(MAX_DEGREE + 1) if full.size(each) <= most_terms]
+    full = full.up_to(max(*affordable, 1, degree or 0))
+    basis = full.averaged(means.cells)
+    if search:
+        means, background, noise = _search(basis, means, additive)
+    else:
+        level, _ = draft_surface(basis, means.values, means.counts)
+        background, noise = occupied, relative_noise(means.values, means.counts, level, occupied)
+
+    weights = background * means.counts / noise
+    surface = fit_surface(basis, means.values, weights, degree, None if additive else occupied)
+    return Estimate(
+        full,
+        surface.coefficients * means.unit,
+        means.cells,
+        np.sqrt(surface.variance) * means.unit,
+        means.cells.spread(background) & means.used,
+        surface.degree,
+        surface.curve.in_units(means.unit),
+    )
+
+
+def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, Floats]:
+    """Fit and reject in turn. Gives the final means, the background and the relative noise."""
+    usable = means.used
+    lit = np.ones(means.counts.shape, bool) if additive else _lit(means)
+    counts, least = means.counts * lit, _least_noise(means)
+    level = first_surface(basis, means.values, counts, additive)
+    noise, variance = np.ones_like(level), np.zeros_like(level)
+    background = find_background(means.values - level, counts, variance, least, ROUNDS[0])
+    for index, round_ in enumerate(ROUNDS[1:]):
+        # Where the first surface was off, each fit mends only another strip of the background.
+        for _ in range(MOST_REPEATS):
+            before = _enough(background, means)
+            level, variance = draft_surface(basis, means.values, before * counts / noise)
+            noise = relative_noise(means.values, counts, level, before)
+            if index:  # by now the background is free of all that a cell's mean can show
+                means = means.without_specks(usable, before, level, noise, least)
+                counts = _enough(lit & (means.counts > 0), means) * means.counts
+            residuals = means.values - level
+            background = find_background(residuals, counts / noise, variance, least, round_)
+            if SETTLED[0] < np.count_nonzero(background) / np.count_nonzero(before) < SETTLED[1]:
+                break
+    return means, _enough(background, means), noise
+
+
+def _enough(cells: Flags, means: Means) -> Flags:
+    if np.count_nonzero(cells) < FEWEST_CELLS:
+        pixels = int(means.counts[cells].sum())
+        raise TooLittleBackground(f"there is too little background to fit: {pixels} usable pixels")
+    return cells
+
+
+def _lit(means: Means) -> Flags:
+    """The cells outside a black surround or padding, which the field does not light."""
+    typical = np.median(sample(means.values, means.counts > 0))
+    return window_sums(means.values >= min(typical, UNLIT * typical), 1)
+
+
+def _least_noise(means: Means) -> float:
+    """A lower bound on the noise, lest one of a few whole values pass for all the background."""
+    values, used = means.values.astype(np.float32), means.counts > 0
+    down = np.diff(values, axis=0)[used[1:] & used[:-1]]
+    across = np.diff(values, axis=1)[used[:, 1:] & used[:, :-1]]
+    steps = np.abs(np.r_[down, across, 0])  # the median step is 0.95 σ in white noise
+    least = max(FINEST, 0.7 * float(np.median(steps)))
+    if means.pixels.dtype.kind == "f":
+        return least
+    # A count of a photon or so has a narrow peak and a long tail, which is background too.
+    mean = abs(float(values[used].mean())) * means.unit
+    rounding = min(max(PHOTON_TAIL * mean**0.5, 0.5), 1.0) if mean < FEW_PHOTONS else 0.5
+    return max(least, float(rounding) / means.unit)

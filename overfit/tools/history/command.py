@@ -1,0 +1,43 @@
+"""`overfit history`: the verdict on a training log."""
+
+import argparse
+from pathlib import Path
+
+from overfit.common.output import check_target
+from overfit.common.terminal import add_output_options, present
+from overfit.tables.options import add_table_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "log",
+        type=Path,
+        metavar="LOG",
+        help="a Keras, Lightning, Ultralytics or Transformers log, or any table of losses",
+    )
+    for option, kind in [("--train", "training"), ("--validation", "validation")]:
+        parser.add_argument(
+            option,
+            action="append",
+            metavar="COL",
+            help=f"the column of {kind} loss, if not found by its name; repeat to add columns up",
+        )
+    parser.add_argument("--epoch", metavar="COL", help="the column that counts epochs or steps")
+    add_table_options(parser)
+    add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from .logs import history
+
+    check_target(args.plot, args.log)
+    result = history(
+        args.log,
+        train=args.train,
+        validation=args.validation,
+        epoch=args.epoch,
+        sheet=args.sheet,
+        decimal=args.decimal,
+        dates=args.dates,
+    )
+    return present(args, result.plot, result.to_dict, lambda: str(result))

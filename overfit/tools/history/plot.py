@@ -1,0 +1,43 @@
+"""The picture of a training run."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from overfit.common.figure import CHOSEN, NEUTRAL, TRAINING, VALIDATION, panels, plain
+
+from .labels import shown
+
+if TYPE_CHECKING:
+    from .judgement import History
+
+
+def history_figure(history: "History") -> Figure:
+    """Training and validation loss, with the best epoch and any losses that are not finite."""
+    figure, (axes,) = panels(1, 1)
+    curves = [
+        ("training", history.training, TRAINING),
+        ("validation", history.validation, VALIDATION),
+    ]
+    for kind, losses, colour in curves:
+        if losses.lowest is not None:
+            marker = "." if len(losses.values) <= 60 else ""
+            axes.plot(*losses.finite(), color=colour, marker=marker, linewidth=1.2, label=kind)
+    if (best := history.validation.lowest) is not None:
+        label = f"best {plain(history.unit)}: {shown(history.validation.epochs[best])}"
+        axes.axvline(history.validation.positions[best], color=CHOSEN, linestyle="--", label=label)
+    broken = np.concatenate([c.positions[~np.isfinite(c.values)] for _, c, _ in curves])
+    if len(broken):
+        top = np.full(len(broken), 0.97)
+        along = axes.get_xaxis_transform()
+        axes.plot(broken, top, "x", color=NEUTRAL, transform=along, label="not finite")
+    values = np.concatenate([losses.finite()[1] for _, losses, _ in curves])
+    if len(values) and 0 < 50 * values.min() < values.max():
+        axes.set_yscale("log")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.set(xlabel=plain(history.unit), ylabel="loss", title=history.verdict.replace("_", " "))
+    if axes.lines:
+        axes.legend()
+    return figure

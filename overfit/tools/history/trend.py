@@ -1,0 +1,144 @@
+"""What one loss curve does, apart from its noise: how far it has risen, and whether it still falls.
+
+Changes are measured on a scale where 0.05 means about 5%: the logarithm of a positive loss. A loss
+that goes negative has no natural zero, so there a change is a share of the curve's range.
+Medians do all the smoothing, because they ignore a spike and leave a monotone curve as it is.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from overfit.polynomial.inputs import Floats
+
+MOST_POINTS = 400  # a longer curve is cut into this many blocks, each its median
+CLEAR = 2.5  # standard errors
+PLAIN = 0.1  # a change between two points that is believed with no measure of their noise
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """A curve's points and their running median on that scale, and the noise of one point.
+
+    `level` is the same running median in the loss's own units.
+    """
+
+    positions: Floats
+    level: Floats
+    points: Floats
+    smooth: Floats
+    noise: float
+    width: int
+
+    @property
+    def trough(self) -> float:
+        """The position of the smoothed curve's lowest point."""
+        return float(self.positions[self.smooth.argmin()])
+
+    def margin(self, *widths: int) -> float:
+        """How far apart noise can put the medians of so many points."""
+        # A median of w points has variance (π/2) σ²/w.
+        return CLEAR * self.noise * math.sqrt(math.pi / 2 * sum(1 / w for w in widths))
+
+    def rise(self) -> float:
+        """How far the curve ends above its trough, or zero if noise explains that."""
+        width, level = self.width, self.smooth[-1]
+        if width == 1 and len(self.points) > 2 and level <= np.sort(self.points)[1]:
+            # One low point before the end may be luck, unless a steady fall leads to a plain turn.
+            at, falls = self.points.argmin(), np.diff(self.points) < -PLAIN / 3
+            turn = float(level - self.points[at])
+            return turn if turn > PLAIN and falls[:at].all() and not falls[at:].any() else 0.0
+        starts = [(self.smooth[i], 2 * i + 1) for i in range(width // 2)]
+        troughs = [*starts, (self.smooth[width // 2 :].min(), width)]
+        rises = [(level - low, self.margin(width, points)) for low, points in troughs]
+        if width > 1:
+            # A run stopped soon after its trough has risen only in its last few points. Tukey's
+            # end rule believes the last of them as far as those before it lead there.
+            fine = _running_median(self.points, 3)[1:-1]
+            end = np.median([fine[-1], self.points[-1], 3 * fine[-1] - 2 * fine[-2]])
+            rises += [
+                (end - troughs[-1][0], self.margin(1, width)),
+                (end - fine[-width - 1 :].min(), self.margin(1, 3)),
+                # An earlier narrow dip is the lowest of many, and has more to prove.
+                (level - fine[:-width].min(), 2 * self.margin(width, 3)),
+            ]
+        # Few points overstate their noise, as each turn counts, so a plain rise has less to prove.
+        plain = PLAIN if width <= 3 else math.inf
+        clear = (rise for rise, margin in rises if rise > min(margin, max(plain, margin / 2)))
+        return float(max(clear, default=0))
+
+    def fall_rate(self, least: float) -> float:
+        """The closing rate of fall, per length of the run, if clearly above `least`; else zero.
+
+        The latest points say most about what comes next, so a longer stretch is consulted only
+        while noise leaves the question open.
+        """
+        n = len(self.points)
+        since_lowest = n - 1 - (n // 2 + int(self.points[n // 2 :].argmin()))
+        second_half = self.smooth[(n - 1) // 2] - min(self.smooth[-1], self.points[-1])
+        # A short slide that sets no record, or ends a level second half, is noise that wanders.
+        stale = since_lowest > (0.22 * n if self.width > 1 else 0)
+        if stale or second_half < least * (n // 2) / n:
+            return 0.0
+        for share in (0.2, 0.35, 0.5, 0.65):
+            tail = self.points[-max(2 if n < 6 else 3, round(share * n)) :]
+            i, j = np.triu_indices(len(tail), 1)
+            rate = -n * float(np.median((tail[j] - tail[i]) / (j - i)))  # Theil and Sen's slope
+            error = n * self.noise / np.sqrt(len(tail) * (len(tail) ** 2 - 1) / 12)
+            if rate > max(least, CLEAR * error):
+                return rate
+            if rate + CLEAR * error < least:
+                return 0.0
+        # Too noisy to be sure, but a steep fall that has just set a record is likelier than not.
+        return rate if since_lowest <= n / 10 and rate > max(4 * least, error) else 0.0
+
+
+def measure(positions: Floats, losses: Floats) -> Trend:
+    """The trend of finite losses, of which there is at least one."""
+    if len(losses) > MOST_POINTS:
+        losses = np.array([_middle(block) for block in np.array_split(losses, MOST_POINTS)])
+        positions = np.array([block[-1] for block in np.array_split(positions, MOST_POINTS)])
+    points, n = _relative(losses), len(losses)
+    # In a very short curve every point is a large part of the run, and none is a spike.
+    width = 1 if n < 7 else max(3, n // 6 | 1)
+    level, smooth = _running_median(losses, width), _running_median(points, width)
+    return Trend(positions, level, points, smooth, _noise(points, width), width)
+
+
+def spread(losses: Floats) -> float:
+    """The range of a curve, without the first point, which can be anything."""
+    return float(np.ptp(losses[1:] if len(losses) > 2 else losses)) or 1.0
+
+
+def _relative(losses: Floats) -> Floats:
+    if losses.min() < 0 or losses.max() == 0:
+        return losses / spread(losses)
+    # A logged zero is a small loss rounded down.
+    return np.asarray(np.log(np.maximum(losses, losses[losses > 0].min())))
+
+
+def _middle(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+def _running_median(points: Floats, width: int) -> Floats:
+    """Windows shrink towards the start, where a curve is steep; the last full one ends it."""
+    half = width // 2
+    start = [_middle(points[: 2 * i + 1]) for i in range(half)]
+    middle = np.sort(sliding_window_view(points, width))[:, half]
+    return np.concatenate([start, middle, np.full(half, middle[-1])])
+
+
+def _noise(points: Floats, width: int) -> float:
+    """The standard deviation of one point, from how the later ones stray from their median."""
+    if len(points) < 4:
+        return 0.0
+    width = max(width, 3)
+    strays = np.abs(points - _running_median(points, width))[len(points) // 4 : -(width // 2)]
+    # The largest are spikes, or the turn at the trough, and count as the next largest.
+    cap = np.sort(strays)[-2 - len(strays) // 10]
+    # For normal noise that mean is about 0.5 σ at width 3, and tends to 0.75 σ.
+    deviation = np.minimum(strays, cap).mean() / (0.75 - 0.7 / width)
+    return float(deviation * (1 + 2 / len(strays)))  # widened, like Student's t, for few points
