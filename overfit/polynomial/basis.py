@@ -140,6 +140,11 @@ class Basis:
         return size(len(self.axes), self.degree)
 
     @property
+    def sizes(self) -> list[int]:
+        """The size at each degree up to its own."""
+        return [size(len(self.axes), degree) for degree in range(self.degree + 1)]
+
+    @property
     def powers(self) -> Indices:
         return total_degree_powers(len(self.axes), self.degree)
 

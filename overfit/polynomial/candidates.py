@@ -89,8 +89,7 @@ class Candidates:
         Without `data`, every family is in `basis` or its first columns.
         """
         if not any(self.alphas):
-            directions = np.zeros((basis.size, factor.rank))
-            directions[factor.pivots] = factor.inverse
+            directions = factor.directions_by_degree
             return [Family.of_factor(basis, factor, directions, factor.uses(self.sizes(basis)))]
         families = []
         pairs = zip(self.degrees, self.alphas, strict=True)

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .exact_rank import dependence_is_exact
-from .factor import EPSILON
-from .inputs import Floats
+from .inputs import EPSILON, Floats
 from .penalty import Problem
 from .ridge_svd import Components
 

@@ -13,9 +13,8 @@ import numpy as np
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
-from .inputs import Floats, Indices
+from .inputs import EPSILON, Floats, Indices
 
-EPSILON = 2.0**-52
 GRAM_CONDITION = 1e4
 
 
@@ -118,6 +117,19 @@ class Factor:
         q, r = np.linalg.qr((self.r / lengths).T)
         return np.asarray(dtrsm(1.0, r, q.T).T / lengths[:, None])
 
+    @property
+    def directions_by_degree(self) -> Floats:
+        """Another W with BW = Q, in which no column of Q uses a later column of B."""
+        directions = np.zeros(self.r.T.shape)
+        directions[self.pivots] = self.inverse
+        return directions
+
+    @cached_property
+    def null_space(self) -> Floats:
+        """The polynomials that vanish on the data, (p, p − rank)."""
+        residue = np.eye(len(self.r.T)) - self.directions_by_degree @ self.r
+        return np.delete(residue, self.pivots, axis=1)
+
     def preimage(self, targets: Floats) -> Floats:
         """C with RC = `targets`, zero but at the pivots. Multiplying by `inverse` is less exact."""
         c = np.zeros((self.r.shape[1], targets.shape[1]))
@@ -141,6 +153,9 @@ class Factor:
     def uses(self, sizes: Sequence[int]) -> Floats:
         """1 where the fit of a size uses a column of Q, else 0: (rank, len(sizes))."""
         return (self.pivots[:, None] < np.asarray(sizes)).astype(np.float64)
+
+    def ranks(self, sizes: Sequence[int]) -> Indices:
+        return self.pivots.searchsorted(sizes)
 
     def rss(self, sizes: Sequence[int]) -> Floats:
         """The residual sum of squares for each size."""

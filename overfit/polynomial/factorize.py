@@ -15,8 +15,8 @@ import numpy as np
 from scipy.linalg.lapack import dgeqrf, dgeqrt
 
 from .basis import Basis, blocks
-from .factor import EPSILON, GRAM_CONDITION, Factor
-from .inputs import Data, Floats, Mask
+from .factor import GRAM_CONDITION, Factor
+from .inputs import EPSILON, Data, Floats, Mask
 
 _SMALL = 200  # rows
 
@@ -90,13 +90,14 @@ def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
     return not np.all(rss >= 1e-7 * terms)
 
 
-def departure(basis: Basis, factor: Factor, x: Floats) -> Floats:
-    """How far each point is from obeying the relations that make the factor's columns dependent."""
-    mix, distances = factor.inverse @ factor.r, np.empty(x.shape[1])
-    for rows in blocks(len(distances), basis.size):
+def left_open(basis: Basis, factor: Factor, x: Floats) -> Mask:
+    """Whether the least-squares fits, if there are many, disagree at each point."""
+    flags = np.zeros(x.shape[1], dtype=bool)
+    for rows in [] if factor.determined else blocks(len(flags), basis.size):
         columns = basis.columns(x[:, rows])
-        distances[rows] = np.abs(columns - mix.T @ columns[factor.pivots]).max(axis=0)
-    return distances
+        sizes = np.abs(columns).max(axis=0)
+        flags[rows] = np.abs(factor.null_space.T @ columns).max(axis=0) > 1e-6 * sizes
+    return flags
 
 
 def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:

@@ -1,28 +1,21 @@
 """`fit`: resolve "auto", and call the core."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .basis import MAX_COEFFICIENTS, Basis, check_size, size
-from .candidates import Candidates
-from .extended_precision import MAX_WORK, PrecisionError
-from .factor import Factor
+from .basis import MAX_COEFFICIENTS, check_size, size
 from .factorize import factorise
-from .folds import CrossValidation, Folds, resolve
+from .folds import CrossValidation, resolve
 from .inputs import Data, non_negative, prepare, whole_number
 from .model import Model
 from .penalty import Penalty
-from .ridge_svd import singular_range
-from .scoring import score
-from .selection import Curve
+from .search import Choice, Search
 
 AUTO_DEGREE = 15
 AUTO_COEFFICIENTS = 500
-_LOOK_AHEAD = 2  # degrees past its choice that a search tries, if it can
 
 
 class RankWarning(UserWarning):
@@ -47,7 +40,8 @@ def fit(
     penalty="standardized" the penalty is on the monomials of standardized x, and has no units.
 
     degree="auto" takes the simplest degree, up to `max_degree`, whose `cv` error is within noise of
-    the best. alpha="auto" takes the alpha with the lowest. `model.curve` shows the search.
+    the best. alpha="auto" takes the alpha with the lowest. `model.curve` shows the search, and
+    `model.notes` says if far rows, copies or correlated noise were found and allowed for.
     """
     data = prepare(x, y, weights)
     frame = Penalty.of(penalty, data)
@@ -58,22 +52,21 @@ def fit(
         degrees = range(top := whole_number(degree, "degree"), top + 1)
         check_size(len(data.x), top)
     basis, factor = factorise(data, degrees[-1])
-    curve, strength = None, fixed or 0.0
+    choice = Choice(basis.degree, fixed or 0.0)
     if (searching or fixed is None) and data.n > 1:
-        search = _Search(data, basis, factor, frame, fixed, resolve(cv, data, seed))
+        search = Search(data, basis, factor, frame, fixed, resolve(cv, data, seed))
         if searching:
-            curve, alphas = search.over_affordable_degrees()
-            basis, factor = _leading(basis, factor, curve.simplest)
-            strength = alphas[basis.degree]
+            choice = search.choose_degree()
         else:
-            curve = search.over_alphas(basis.degree, MAX_WORK)
-            strength = curve.best
-    if not strength and not factor.determined:
-        warnings.warn(_why_undetermined(data, basis, factor), RankWarning, stacklevel=2)
+            curve = search.over_alphas(basis.degree)
+            choice = Choice(basis.degree, curve.best, curve)
+    model = Model(data, basis, factor, frame, choice)
+    if not model.alpha and model.rank < size(len(data.x), model.degree):
+        warnings.warn(_why_undetermined(data, model), RankWarning, stacklevel=2)
     elif searching and not degrees[-1] and max_degree != 0:
         message = f"{data.n} row(s) are too few to validate a slope in {len(data.x)} input(s)"
         warnings.warn(f"{message}, so the fit is the mean", RankWarning, stacklevel=2)
-    return Model(data, basis, factor, strength, frame, curve)
+    return model
 
 
 def candidate_degrees(
@@ -96,71 +89,19 @@ def _is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
-def _leading(basis: Basis, factor: Factor, degree: int) -> tuple[Basis, Factor]:
-    lower = basis.leading(degree)
-    return lower, factor.leading(lower.size)
-
-
-@dataclass(frozen=True)
-class _Search:
-    """Validation curves from the factor of the top degree. An `alpha` of None is to be chosen."""
-
-    data: Data
-    basis: Basis
-    factor: Factor
-    penalty: Penalty | None
-    alpha: float | None
-    folds: Folds | None
-
-    def over_affordable_degrees(self) -> tuple[Curve, list[float]]:
-        """Leave out high degrees that need slow arithmetic, if the choice is well below them."""
-        top, budget = self.basis.degree, MAX_WORK / 1000
-        while True:
-            try:
-                curve, alphas = self.over_degrees(top, budget)
-            except PrecisionError as error:
-                top, refusal = error.degree - 1, error
-                continue
-            ahead = _LOOK_AHEAD if budget < MAX_WORK else 1
-            if top == self.basis.degree or curve.simplest + ahead <= top:
-                return curve, alphas
-            if budget >= MAX_WORK:
-                raise refusal
-            top, budget = self.basis.degree, 10 * budget
-
-    def over_degrees(self, top: int, budget: float) -> tuple[Curve, list[float]]:
-        """The curve up to `top`, and the alpha at each degree."""
-        degrees, alpha = list(range(top + 1)), self.alpha
-        alphas = [self.over_alphas(d, budget).best if alpha is None else alpha for d in degrees]
-        candidates = Candidates(degrees, alphas, self.penalty, budget)
-        factored = _leading(self.basis, self.factor, top)
-        return score(self.data, candidates, self.folds, "degree", factored), alphas
-
-    def over_alphas(self, degree: int, budget: float) -> Curve:
-        """From an alpha that barely shrinks any component to one that removes them all."""
-        basis, factor = _leading(self.basis, self.factor, degree)
-        alphas = [0.0]
-        if factor.rank > 1:
-            logs = 2 * np.log10(singular_range(basis, factor, self.penalty))
-            low, high = np.clip(logs + np.array([-6, 3]), -300, 300)
-            grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
-            alphas = [0.0, *grid] if factor.determined else grid
-        candidates = Candidates([degree] * len(alphas), alphas, self.penalty, budget)
-        return score(self.data, candidates, self.folds, "alpha", (basis, factor))
-
-
-def _why_undetermined(data: Data, basis: Basis, factor: Factor) -> str:
+def _why_undetermined(data: Data, model: Model) -> str:
+    coefficients = len(model.powers)
     levels = [len(np.unique(values)) for values in data.x]
     scarce = int(np.argmin(levels))
     if len(levels) > 1 and levels[scarce] == 1:
         cause = f"input {scarce} is constant"
-    elif max(levels) < basis.size and (points := len(np.unique(data.x.T, axis=0))) < basis.size:
+    elif max(levels) < coefficients and (points := len(np.unique(data.x.T, axis=0))) < coefficients:
         cause = f"there are more coefficients than the {points} distinct point(s)"
-    elif levels[scarce] <= basis.degree:
+    elif levels[scarce] <= model.degree:
         cause = f"input {scarce} has only {levels[scarce]} distinct values"
     else:
         cause = "the inputs are collinear, lie on one curve, or seem to beside a far outlier"
     return (
-        f"the data determine only {factor.rank} of the {basis.size} coefficients of degree "
-        f"{basis.degree} (the rank): {cause}. This is the smallest of the least-squares fits"
+        f"the data determine only {model.rank} of the {coefficients} coefficients of degree "
+        f"{model.degree} (the rank): {cause}. This is the smallest of the least-squares fits"
     )

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .inputs import Data, Indices, whole_number
+from .inputs import Data, Indices, Mask, whole_number
 
 
 class Splitter(Protocol):
@@ -30,6 +30,18 @@ class Folds:
 
     def __iter__(self) -> Iterator[tuple[Indices, Indices]]:
         return ((self.train(fold), test) for fold, test in enumerate(self.tests))
+
+    def among(self, rows: Indices, n: int) -> "Folds":
+        """The folds of some of the n rows, numbered afresh."""
+        places = np.full(n, -1)
+        places[rows] = np.arange(len(rows))
+        pairs = [[places[side][places[side] >= 0] for side in pair] for pair in self]
+        return _of_pairs([pair for pair in pairs if all(map(len, pair))], len(rows))
+
+    def sparing(self, rows: Mask) -> "Folds":
+        """The folds in which these rows are never held out."""
+        pairs = [[np.append(train, test[rows[test]]), test[~rows[test]]] for train, test in self]
+        return _of_pairs([pair for pair in pairs if len(pair[1])], len(rows))
 
 
 def shuffled_folds(n: int, k: int, rng: np.random.Generator) -> list[Indices]:
@@ -62,8 +74,12 @@ def _given(pairs: Iterable[tuple[Any, Any]], places: Indices, n: int) -> Folds:
         splits = [[places[np.asarray(side)] for side in (train, test)] for train, test in pairs]
     except (IndexError, TypeError) as error:
         raise ValueError(f"cv must give (train, test) pairs of row numbers: {error}") from None
-    trains, tests = ([pair[side][pair[side] >= 0] for pair in splits] for side in (0, 1))
-    if not splits or not all(map(len, trains + tests)):
+    return _of_pairs([[side[side >= 0] for side in pair] for pair in splits], n)
+
+
+def _of_pairs(pairs: list[list[Indices]], n: int) -> Folds:
+    trains, tests = ([pair[side] for pair in pairs] for side in (0, 1))
+    if not pairs or not all(map(len, trains + tests)):
         raise ValueError("cv must give at least one split, each with training rows and test rows")
 
     def covers(*parts: Indices) -> bool:

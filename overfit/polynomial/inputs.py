@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+EPSILON = 2.0**-52
 LARGEST = 1e300  # differences and short sums of such values stay finite
 
 
@@ -36,12 +37,28 @@ class Data:
     def total_weight(self) -> float:
         return self.n if self.weights is None else float(self.weights.sum())
 
+    @property
+    def row_numbers(self) -> Indices:
+        """Each row's index among the caller's."""
+        return np.arange(self.n) if self.kept is None else np.flatnonzero(self.kept)
+
+    @property
+    def rounding(self) -> float:
+        """The error that rounding alone can leave in a fitted value, in the solver's units."""
+        return EPSILON * (64 + min(2 * abs(self.offset) / self.unit, 1 / EPSILON))
+
     def target(self, rows: slice) -> Floats:
         return (self.y[rows] - self.offset) / self.unit
 
     def take(self, rows: Indices) -> "Data":
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, x=self.x.take(rows, 1), y=self.y[rows], weights=weights, kept=None)
+
+    def among(self, rows: Indices) -> "Data":
+        """`take` for rising `rows`, which keep their numbers."""
+        kept = np.zeros(self.n if self.kept is None else len(self.kept), dtype=bool)
+        kept[self.row_numbers[rows]] = True
+        return replace(self.take(rows), kept=kept)
 
 
 def prepare(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Data:

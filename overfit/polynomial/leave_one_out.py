@@ -13,11 +13,16 @@ from .candidates import Candidates, Family
 from .factor import Factor
 from .factorize import augmented_blocks
 from .graded_basis import GradedBasis
-from .inputs import Data, Floats
+from .inputs import Data, Floats, Mask
 
 
 def held_out_errors(
-    data: Data, basis: Basis, factor: Factor, candidates: Candidates, families: list[Family]
+    data: Data,
+    basis: Basis,
+    factor: Factor,
+    candidates: Candidates,
+    families: list[Family],
+    unscored: Mask | None = None,
 ) -> Iterator[Floats]:
     """Each row's error when left out, times the root of its weight: blocks of (candidates, rows).
 
@@ -30,6 +35,8 @@ def held_out_errors(
     for rows, block in augmented_blocks(basis, data, runs):
         parts, doubts = zip(*[shortcut.errors(block) for shortcut in shortcuts], strict=True)
         errors = parts[0] if len(parts) == 1 else np.vstack(parts)
+        if unscored is not None:
+            errors[:, unscored[rows]] = 0
         if any(doubts):
             doubtful = np.flatnonzero(np.isnan(errors).any(axis=0))
             for row in doubtful:
@@ -94,5 +101,5 @@ def _refit(data: Data, row: int, basis: Basis, factor: Factor, candidates: Candi
         1 if data.weights is None else data.weights[row]
     )
     sizes = candidates.sizes(basis)
-    needed = without.pivots.searchsorted(sizes) < factor.pivots.searchsorted(sizes)
+    needed = without.ranks(sizes) < factor.ranks(sizes)
     return np.where(needed & np.equal(candidates.alphas, 0), np.inf, errors)

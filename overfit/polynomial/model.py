@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +13,13 @@ from .basis import Basis, blocks
 from .candidates import Candidates, Family
 from .coefficients import expand, refine
 from .factor import Factor
-from .factorize import departure
+from .factorize import left_open
 from .inputs import Data, Floats, Indices, Mask, as_points, column_names, non_negative
 from .leave_one_out import held_out_errors
+from .monomials import to_monomials
 from .penalty import Penalty, Problem, penalised_monomials
 from .ridge import Ridge
-
-if TYPE_CHECKING:
-    from .selection import Curve
+from .search import LOOK_AHEAD, Choice
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,14 @@ class Model:
     """What `overfit.fit` returns. `curve` is the search behind an automatic degree or alpha."""
 
     def __init__(
-        self,
-        data: Data,
-        basis: Basis,
-        factor: Factor,
-        alpha: float = 0.0,
-        penalty: Penalty | None = None,
-        curve: "Curve | None" = None,
+        self, data: Data, basis: Basis, factor: Factor, penalty: Penalty | None, choice: Choice
     ) -> None:
-        self.degree, self.alpha, self.rank, self.curve = basis.degree, alpha, factor.rank, curve
+        """`basis` and `factor` may be of a higher degree than the choice."""
+        self.degree, self.alpha, self.curve = choice.degree, choice.alpha, choice.curve
+        self.notes, self._inflation, self._top = choice.notes, choice.inflation, (basis, factor)
+        basis, alpha = basis.leading(choice.degree), choice.alpha
+        factor = factor.leading(basis.size)
+        self.rank = factor.rank
         self._data, self._basis, self._factor, self._penalty = data, basis, factor, penalty
         self._ridge = Ridge.of(Problem(basis, factor, penalty, [alpha], data)) if alpha else None
         if self._ridge is None:
@@ -81,6 +79,23 @@ class Model:
         coef = beta.astype(np.float64) * data.unit
         coef[0] += data.offset
         return coef
+
+    @cached_property
+    def coef_std(self) -> Floats:
+        """The standard error of each of `coef`; inf for one that the data leave open.
+
+        It takes the degree as given and, under a penalty, leaves out the bias.
+        """
+        basis, factor, ridge = self._basis, self._factor, self._ridge
+        with np.errstate(all="ignore"):
+            spread = to_monomials(basis, factor.directions)
+            if ridge is not None:
+                spread = spread @ (factor.r @ self._family.directions) * self._kept
+            lengths = np.hypot.reduce(spread, axis=1)
+            if ridge is None and not factor.determined:
+                free = np.abs(to_monomials(basis, factor.null_space)).max(axis=1)
+                lengths[free > 1e-6 * lengths * factor.lengths[0]] = np.inf
+            return np.asarray(lengths * np.sqrt(self.noise_variance * self._inflation))
 
     @cached_property
     def train_mse(self) -> float:
@@ -155,11 +170,10 @@ class Model:
     ) -> Interval:
         """Student's interval for a new observation at each row of `x`, or for the mean there.
 
-        It takes the degree as right and the noise as Gaussian. `weight` is the new observation's,
-        by default the mean weight. An interpolating fit knows nothing of the noise: ±inf.
+        A chosen degree or a penalty brings bias, so the interval then grows to hold those of the
+        less biased fits: with no penalty, and up to two degrees past a chosen one. It is ±inf where
+        the data leave the prediction open. `weight` is the new observation's, by default the mean.
         """
-        from scipy.special import stdtrit  # slow to import, and needed only here
-
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}")
         if kind not in ("prediction", "mean"):
@@ -167,11 +181,17 @@ class Model:
         weight = self._data.total_weight / self._data.n if weight is None else weight
         if not non_negative(weight, "weight"):
             raise ValueError("weight must be positive")
-        freedom = self.residual_degrees_of_freedom
-        scale = stdtrit(freedom, (1 + level) / 2) * self.noise_variance**0.5 if freedom else np.inf
-        half = scale * np.sqrt(self.leverage_at(x) + (kind == "prediction") / weight)
-        prediction = self.predict(x)
-        return Interval(prediction, prediction - half, prediction + half)
+        own = (kind == "prediction") / weight
+        prediction, half = self.predict(x), self._half_width(x, level, own)
+        lower, upper = prediction - half, prediction + half
+        for other in self._less_biased:
+            centre, half = other.predict(x), other._half_width(x, level, own)
+            if other.degree > self.degree:  # a higher degree has no say where it is left open
+                half[np.isinf(half)] = -np.inf
+            elif not other.residual_degrees_of_freedom:  # only held-out errors can show the bias
+                centre, half = prediction, _student(self._data.n, level) * self.loo_mse**0.5
+            lower, upper = np.minimum(lower, centre - half), np.maximum(upper, centre + half)
+        return Interval(prediction, lower, upper)
 
     def extrapolates(self, x: ArrayLike) -> Mask:
         """Whether each row lies outside an input's range, or in a gap between the training rows.
@@ -179,15 +199,33 @@ class Model:
         A gap is where the leverage is more than twice that of every training row, or where inputs
         that always moved together in training do not.
         """
-        points, known, factor = self._points(x)[0], self._data.x, self._factor
+        points, known = self._points(x)[0], self._data.x
         outside = (points < known.min(1)[:, None]) | (points > known.max(1)[:, None])
         flags = outside.any(axis=0)
         inside = points[:, ~flags]
         gap = self._spread(inside, self._kept) > 2 * self._spread(known, self._kept).max()
-        if not factor.determined:
-            gap |= departure(self._basis, factor, inside) > 1e-6
-        flags[~flags] = gap
+        flags[~flags] = gap | left_open(self._basis, self._factor, inside)
         return np.asarray(flags)
+
+    def _half_width(self, x: ArrayLike, level: float, own: float) -> Floats:
+        """Of the textbook interval. `own` is the new observation's variance, in units of σ²."""
+        freedom = self.residual_degrees_of_freedom / self._inflation
+        scale = _student(freedom, level) * self.noise_variance**0.5 if freedom else np.inf
+        half = scale * np.sqrt(self.leverage_at(x) * self._inflation + own)
+        if not self.alpha:
+            half[left_open(self._basis, self._factor, self._points(x)[0])] = np.inf
+        return np.asarray(half)
+
+    @cached_property
+    def _less_biased(self) -> list["Model"]:
+        """Unpenalised fits. Those of a higher degree must leave half of the spare rows spare."""
+        basis, factor = self._top
+        ranks = factor.ranks(basis.sizes)
+        higher = range(self.degree + 1, min(self.degree + LOOK_AHEAD, basis.degree) + 1)
+        degrees = [self.degree] if self.alpha else []
+        degrees += [d for d in higher if 2 * ranks[d] <= self._data.n + self.rank]
+        choices = [Choice(degree, 0.0, inflation=self._inflation) for degree in degrees]
+        return [Model(self._data, basis, factor, None, choice) for choice in choices]
 
     @cached_property
     def _family(self) -> Family:
@@ -234,3 +272,9 @@ class Model:
                 f"the model has {inputs} input(s) and x has {len(points)}; pass shape (m, {inputs})"
             )
         return points, hidden
+
+
+def _student(freedom: float, level: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and needed only here
+
+    return float(stdtrit(freedom, (1 + level) / 2))

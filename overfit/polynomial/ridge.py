@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 
 from .error_bound import Doubt
 from .extended_precision import PrecisionError
-from .factor import EPSILON
 from .graded_basis import Grading, grade
-from .inputs import Floats
+from .inputs import EPSILON, Floats
 from .monomials import from_monomials
 from .penalty import Problem, rebase
 from .ridge_svd import FINE, Components

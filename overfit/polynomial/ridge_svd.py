@@ -16,8 +16,8 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dgejsv, dpotrf
 
 from .basis import Basis
-from .factor import EPSILON, Factor
-from .inputs import Floats
+from .factor import Factor
+from .inputs import EPSILON, Floats
 from .monomials import from_monomials, to_monomials
 from .penalty import Penalty, Problem, rebase
 

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from .basis import Basis, blocks
 from .candidates import Candidates
-from .factor import EPSILON, Factor
+from .factor import Factor
 from .factorize import cancels, grams, quick_basis
 from .folds import Folds
-from .inputs import Data, Floats
+from .inputs import Data, Floats, Mask
 from .leave_one_out import held_out_errors
 from .selection import Curve
 
@@ -23,12 +23,15 @@ def score(
     folds: Folds | None,
     name: str,
     factored: tuple[Basis, Factor] | None = None,
+    unscored: Mask | None = None,
 ) -> Curve:
     """The curve along the candidates' degrees or alphas. Leave-one-out can reuse `factored`."""
     values = candidates.degrees if name == "degree" else candidates.alphas
     if folds is None:
         basis, factor = factored or candidates.factorise(data)
-        return _leave_one_out(data, basis, factor, candidates, name, values).in_units(data.unit)
+        curve = _leave_one_out(data, basis, factor, candidates, name, values, unscored)
+        return curve.in_units(data.unit)
+    folds = folds if unscored is None else folds.sparing(unscored)
     errors = _from_shared_moments(data, candidates, folds)
     for fold, test in enumerate(folds.tests):
         if np.isnan(errors[fold, 0, 0]):
@@ -38,7 +41,7 @@ def score(
 
 def fold_curve(data: Data, name: str, values: ArrayLike, errors: Floats) -> Curve:
     """From errors of shape (folds, 2, values): training, then validation."""
-    curve = Curve.from_folds(values, errors[:, 0], errors[:, 1], name, _rounding(data))
+    curve = Curve.from_folds(values, errors[:, 0], errors[:, 1], name, data.rounding**2)
     return curve.in_units(data.unit)
 
 
@@ -88,7 +91,13 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
 
 
 def _leave_one_out(
-    data: Data, basis: Basis, factor: Factor, candidates: Candidates, name: str, values: ArrayLike
+    data: Data,
+    basis: Basis,
+    factor: Factor,
+    candidates: Candidates,
+    name: str,
+    values: ArrayLike,
+    unscored: Mask | None,
 ) -> Curve:
     families = candidates.families(basis, factor, data)
     train = np.concatenate([family.rss for family in families]) / data.total_weight
@@ -96,15 +105,10 @@ def _leave_one_out(
     total = np.zeros(len(train))
     squares = np.zeros((len(train), len(train)) if paired else len(train))
     with np.errstate(over="ignore", invalid="ignore"):
-        for losses in held_out_errors(data, basis, factor, candidates, families):
+        for losses in held_out_errors(data, basis, factor, candidates, families, unscored):
             losses *= losses
             total += losses @ np.ones(losses.shape[1])
             squares += losses @ losses.T if paired else np.vecdot(losses, losses)
         centred = squares - (np.outer(total, total) if paired else total**2) / data.n
         covariance = centred * (data.n / (data.n - 1) / data.total_weight**2)
-    return Curve.of(name, values, train, total / data.total_weight, covariance, _rounding(data))
-
-
-def _rounding(data: Data) -> float:
-    """The mean squared error that rounding alone can leave, in the solver's units."""
-    return (EPSILON * (64 + min(2 * abs(data.offset) / data.unit, 1 / EPSILON))) ** 2
+    return Curve.of(name, values, train, total / data.total_weight, covariance, data.rounding**2)

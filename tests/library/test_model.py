@@ -16,6 +16,18 @@ import overfit
 from .slow import SlowFit, loo_losses, sample, some_weights
 
 
+def noise(exact):
+    """The estimate of σ², and its degrees of freedom."""
+    rest = np.eye(len(exact.y)) - exact.hat(exact.x)
+    return exact.train_mse * exact.weights.sum() / np.trace(rest @ rest), np.trace(rest @ rest)
+
+
+def student(exact, new, level, own):
+    variance, freedom = noise(exact)
+    spread = np.sqrt(variance * (exact.leverage_at(new) + own))
+    return stats.t.interval(level, freedom, exact.predict(new), spread)
+
+
 @pytest.mark.parametrize(("inputs", "degree"), [(1, 0), (1, 4), (2, 2), (3, 1)])
 @pytest.mark.parametrize("alpha", [0.0, 0.7])
 @pytest.mark.parametrize("weighted", [False, True])
@@ -23,10 +35,10 @@ def test_every_figure(inputs, degree, alpha, weighted):
     (x, y), new = sample(14, inputs), sample(5, inputs, seed=1)[0]
     w = some_weights(14) if weighted else np.ones(14)
     model = overfit.fit(x, y, degree, alpha, weights=w if weighted else None)
-    exact = SlowFit(x, y, degree, alpha, w)
-    hat = exact.hat(x)
-    freedom = np.trace((np.eye(14) - hat) @ (np.eye(14) - hat))
-    variance = exact.train_mse * w.sum() / freedom
+    exact, unpenalised = SlowFit(x, y, degree, alpha, w), SlowFit(x, y, degree, 0.0, w)
+    hat, variance = exact.hat(x), noise(exact)[0]
+    to_coef = (exact.inverse @ exact.weighted).astype(float)
+    assert_allclose(model.coef_std, np.sqrt(variance * to_coef**2 @ (1 / w)))
     assert (model.degree, model.alpha, model.rank) == (degree, alpha, len(exact.coef))
     assert model.curve is None
     assert_allclose(model.predict(new), exact.predict(new), rtol=1e-11)
@@ -45,9 +57,10 @@ def test_every_figure(inputs, degree, alpha, weighted):
         ({"weight": 4}, 0.95, 0.25),
     ]:
         interval = model.interval(new, **options)
-        spread = np.sqrt(variance * (exact.leverage_at(new) + own))
-        bounds = stats.t.interval(level, freedom, exact.predict(new), spread)
-        assert_allclose([interval.lower, interval.upper], bounds)
+        lower, upper = zip(
+            *[student(fit, new, level, own) for fit in (exact, unpenalised)], strict=True
+        )
+        assert_allclose([interval.lower, interval.upper], [np.min(lower, 0), np.max(upper, 0)])
         assert_array_equal(interval.prediction, model.predict(new))
 
 
@@ -169,3 +182,22 @@ def test_fitting_loads_no_heavy_library():
         "print(*{'sklearn', 'matplotlib', 'polars', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.filterwarnings("ignore::overfit.RankWarning")
+@pytest.mark.parametrize("unit", [1e-9, 1.0, 1e9])
+def test_only_coefficients_that_the_data_leave_open_have_no_standard_error(unit):
+    x, y = sample(60)
+    x, levels = unit * (x + 2000), np.eye(3)[np.arange(60) % 3]
+    every, but_one = (overfit.fit(np.c_[x, part], y, 1) for part in (levels, levels[:, 1:]))
+    assert np.isinf(every.coef_std).tolist() == [1, 0, 1, 1, 1]
+    assert_allclose(every.coef_std[1], but_one.coef_std[1])
+    square = overfit.fit(np.c_[x, levels[:, 0]], y, 2)  # a dummy is its own square
+    assert np.isinf(square.coef_std).tolist() == [0, 0, 1, 0, 0, 1]
+
+
+def test_standard_errors_on_years():
+    x, y = sample(40)
+    exact = SlowFit(10 * x + 2000, y, 8)
+    expected = np.sqrt(noise(exact)[0] * exact.inverse.diagonal().astype(float))
+    assert_allclose(overfit.fit(exact.x, y, 8).coef_std, expected, rtol=1e-9)

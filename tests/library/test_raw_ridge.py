@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.polynomial import fitting, ridge
 from overfit.polynomial import graded_basis as grading
+from overfit.polynomial import ridge, search
 from overfit.polynomial.exact_rank import dependence_is_exact
 
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
@@ -219,6 +219,6 @@ def test_a_search_ends_at_slow_degrees_only_well_past_its_choice():
 
 
 def test_a_search_that_cannot_pass_its_choice_is_refused(monkeypatch):
-    monkeypatch.setattr(fitting, "MAX_WORK", 1000.0)
+    monkeypatch.setattr(search, "MAX_WORK", 1000.0)
     with pytest.raises(ValueError, match="too large to solve in more digits"):
         overfit.fit(*awkward_surface("twin timestamps", 200), "auto", 1.0)

@@ -10,8 +10,8 @@ from overfit.polynomial import coefficients, fitting, leave_one_out, ridge, scor
 from overfit.polynomial import factorize as factoring
 from overfit.polynomial import ridge_svd as components
 from overfit.polynomial.basis import Basis, blocks
-from overfit.polynomial.factor import EPSILON, Factor
-from overfit.polynomial.inputs import prepare
+from overfit.polynomial.factor import Factor
+from overfit.polynomial.inputs import EPSILON, prepare
 
 from .slow import SlowFit, sample, some_weights
 
