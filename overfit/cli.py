@@ -1,22 +1,22 @@
 """The command line.
 
 Each command is a module with `configure(parser)` and `run(args) -> int`, and only the command
-that was asked for is imported. Bad input is a `ValueError` or an `OSError`, and exits 2.
+that was asked for is imported.
 """
 
 import argparse
-import io
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+from .common.commands import run_command
+
 COMMANDS = {
     "check": (
-        "overfit.checking.command",
+        "overfit_laws.command",
         "run the laws on a learner's script or notebook, or a folder of them",
     ),
-    "starter": ("overfit.checking.starter", "write a learner's file to fill in"),
+    "starter": ("overfit_laws.starter", "write a learner's file to fill in"),
     "experiment": ("overfit.tools.experiments.command", "rerun the sine or the shading experiment"),
     "fit": ("overfit.tools.fit_table.command", "fit a polynomial to a table, choosing its degree"),
     "diagnose": (
@@ -36,23 +36,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a console need not know σ
     args = _parse(list(sys.argv[1:] if argv is None else argv))
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            return int(args.run(args))
-    except BrokenPipeError:
-        return 0
-    except (OSError, ValueError) as error:
-        named = isinstance(error, OSError) and error.filename
-        cause = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
-        print(f"overfit {args.command}: {cause}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    return run_command(args.command, args.run, args)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
@@ -73,7 +58,3 @@ def _parse(words: list[str]) -> argparse.Namespace:
     args, unknown = parser.parse_known_args(words)
     args.pytest_options = unknown
     return args
-
-
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"warning: {message}", file=sys.stderr)

@@ -20,7 +20,7 @@ BELOW = {
     "overfit.polynomial": {"overfit.common"},
     "overfit.tables": {"overfit.common", "overfit.polynomial"},
     **{tool: {"overfit.common", "overfit.polynomial", "overfit.tables"} for tool in TOOLS},
-    "overfit.checking": {"overfit.common", "overfit.polynomial"},
+    "overfit_laws": {"overfit.common", "overfit.polynomial"},
     "overfit.cli": {"overfit.common"},
     "overfit.__main__": {"overfit.cli"},
 }

@@ -257,8 +257,8 @@ def test_the_plugin_is_inert_in_another_project(tmp_path):
         "import sys\n"
         "def test_theirs(request):\n"
         "    assert request.config.getoption('implementation') == 'theirs'\n"
-        "    assert 'overfit.checking.plugin' in sys.modules\n"
-        "    assert not {'numpy', 'overfit.checking.session'} & set(sys.modules)\n"
+        "    assert 'overfit_laws.entry' in sys.modules\n"
+        "    assert not {'numpy', 'overfit_laws.plugin'} & set(sys.modules)\n"
     )
     alone = ["--disable-plugin-autoload", "-p", "overfit"]
     code, output = run_pytest(tmp_path, *alone, "--implementation", "theirs")

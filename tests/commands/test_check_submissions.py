@@ -7,12 +7,10 @@ import time
 import numpy as np
 import pytest
 
-from overfit.checking import source
-from overfit.checking.contract import Verdict
-from overfit.checking.submission import Submission
-
-from ..support import expect
-from ..support.subject import Subject
+from overfit_laws import expect, source
+from overfit_laws.failure import Verdict
+from overfit_laws.subject import Subject
+from overfit_laws.submission import Submission
 
 MSE = "import numpy as np\ndef mse(y, predicted):\n    return np.mean((y - predicted) ** 2)\n"
 X = np.array([0.1, 1 / 3, 2.0])
@@ -72,7 +70,7 @@ def test_top_level_hangs_cost_a_bounded_time(load):
 
 
 def test_slow_top_level_lines_cost_a_bounded_time(load, monkeypatch):
-    monkeypatch.setattr("overfit.checking.submission.TOP_LEVEL", 0.05)
+    monkeypatch.setattr("overfit_laws.submission.TOP_LEVEL", 0.05)
     submission = load("import time\n" + "time.sleep(0.1)\n" * 100 + MSE)
     assert works(submission)
     assert len(submission.notes) >= 97
@@ -205,7 +203,7 @@ def test_waiting_for_the_next_call_is_no_hang(load):
 
 
 def test_a_function_that_always_nearly_times_out_ends_too(load, monkeypatch):
-    monkeypatch.setattr("overfit.checking.submission.PER_LAW", 0.05)
+    monkeypatch.setattr("overfit_laws.submission.PER_LAW", 0.05)
     judged = subject(load("import time\ndef mse(y, p): time.sleep(0.1); return 1"), "mse")
     assert "speed" in failure_of(judged, lambda: [judged(X, X) for _ in range(50)]).what
 

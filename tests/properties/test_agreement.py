@@ -7,10 +7,12 @@ arithmetic is the judge everywhere.
 
 import numpy as np
 
-from ..support import oracle
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import expect_predictions, fitted
+from overfit_laws import BOTH, law
+from overfit_laws.problems import oracle
+from overfit_laws.problems.measures import expect_predictions, fitted
+from overfit_laws.problems.search import problems
+
+ORDER = 90
 
 
 def scikit_learn_predictions(problem, alpha=None):
@@ -24,8 +26,7 @@ def scikit_learn_predictions(problem, alpha=None):
     return model.fit(features[: problem.n], problem.y).predict(features)
 
 
-@judges("fit", "fit_surface")
-@for_all()
+@law("fit", "fit_surface", problem=problems())
 def test_predictions_match_scikit_learn(subject, problem):
     """The fit is that of `PolynomialFeatures` followed by `LinearRegression`.
 
@@ -42,8 +43,7 @@ def test_predictions_match_scikit_learn(subject, problem):
     expect_predictions(fitted(subject, problem), truth, problem, "the fit, against scikit-learn")
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1)
+@law("fit_ridge", problem=problems(min_degree=1))
 def test_ridge_matches_scikit_learn(subject, problem):
     """Ridge is `PolynomialFeatures` followed by `Ridge`, with the same alpha.
 
@@ -58,8 +58,7 @@ def test_ridge_matches_scikit_learn(subject, problem):
     expect_predictions(fitted(subject, problem), truth, problem, "ridge, against scikit-learn")
 
 
-@judges("fit", tiers=BOTH)
-@for_all()
+@law("fit", tiers=BOTH, problem=problems())
 def test_predictions_match_numpy(subject, problem):
     """The fit is that of `numpy.polynomial.Polynomial.fit`.
 
@@ -74,8 +73,7 @@ def test_predictions_match_numpy(subject, problem):
     expect_predictions(fitted(subject, problem), truth, problem, "the fit, against numpy")
 
 
-@judges("fit", "fit_surface", "fit_ridge", tiers=BOTH)
-@for_all(thorough=True)
+@law("fit", "fit_surface", "fit_ridge", tiers=BOTH, problem=problems(thorough=True))
 def test_predictions_match_exact_arithmetic(subject, problem):
     """The fit is the one that whole-number arithmetic gives, to a millionth.
 

@@ -7,16 +7,16 @@ Too little leaves structure unexplained, which is underfitting. Too much follows
 
 import numpy as np
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import expect_predictions, fitted, hat_trace, trace_code, training_mse
-from ..support.polynomials import mapped, monomials
-from ..support.tiers import RELATIVE_TOLERANCE, TIERS, squared_tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import expect_predictions, fitted, hat_trace, training_mse
+from overfit_laws.problems.polynomials import mapped, monomials
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, TIERS, squared_tolerance
+
+ORDER = 20
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(max_degree=0)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(max_degree=0))
 def test_degree_zero_predicts_the_mean(subject, problem):
     """The best constant is the mean of y.
 
@@ -31,8 +31,7 @@ def test_degree_zero_predicts_the_mean(subject, problem):
     expect_predictions(fitted(subject, problem), mean, problem, "the fit of degree 0")
 
 
-@judges("fit", tiers=BOTH)
-@for_all(min_degree=1, max_degree=1)
+@law("fit", tiers=BOTH, problem=problems(min_degree=1, max_degree=1))
 def test_degree_one_is_the_textbook_line(subject, problem):
     """The best line passes through the means, with slope cov(x, y) / var(x).
 
@@ -50,8 +49,7 @@ def test_degree_one_is_the_textbook_line(subject, problem):
     expect_predictions(fitted(subject, problem), line, problem, "the line")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(min_degree=1)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(min_degree=1))
 def test_training_error_never_rises_with_degree(subject, problem):
     """A higher degree can only fit the training data better.
 
@@ -72,8 +70,7 @@ def test_training_error_never_rises_with_degree(subject, problem):
         bound = error + problem.squared_tolerance
 
 
-@judges("fit", tiers=BOTH)
-@for_all(min_degree=1, max_degree=8)
+@law("fit", tiers=BOTH, problem=problems(min_degree=1, max_degree=8))
 def test_as_many_coefficients_as_points_interpolate(subject, problem):
     """With n distinct inputs, the curve of degree n − 1 passes through every point.
 
@@ -95,8 +92,7 @@ def test_as_many_coefficients_as_points_interpolate(subject, problem):
             break
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(min_degree=1, max_degree=6)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(min_degree=1, max_degree=6))
 def test_a_degree_too_low_leaves_an_error(subject, problem):
     """Degree d cannot reproduce a polynomial of degree d + 1, even without noise.
 
@@ -114,8 +110,7 @@ def test_a_degree_too_low_leaves_an_error(subject, problem):
     expect.at_least(error, floor - squared_tolerance(y), f"the training MSE at degree {degree}")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(max_degree=3, max_spare=3)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(max_degree=3, max_spare=3))
 def test_the_trace_of_the_hat_matrix_counts_the_coefficients(subject, problem):
     """The trace of H is p.
 
@@ -130,4 +125,4 @@ def test_the_trace_of_the_hat_matrix_counts_the_coefficients(subject, problem):
     Hint: The observed trace is the number of coefficients that your fit really has.
     """
     trace, allowed = hat_trace(subject, problem), problem.n * RELATIVE_TOLERANCE
-    expect.close(trace, problem.p, allowed, "the trace of H", code=trace_code(subject, problem))
+    expect.close(trace, problem.p, allowed, "the trace of H")

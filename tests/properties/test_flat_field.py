@@ -7,10 +7,11 @@ background. These laws are of `overfit.flatten` alone, and say what the answer m
 import numpy as np
 
 import overfit
+from overfit_laws import expect
 
-from ..support import expect
 from .scenes import LEVEL, RECIPES, objects, photograph, scene
 
+ORDER = 930
 SIDE = 96
 CLEAR = ("dark", "bright", "mixed", "text", "non-square")  # objects that stand well out of noise
 

@@ -6,17 +6,16 @@ it is one: the same input gives the same output, whatever else has been fitted o
 
 import numpy as np
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import fitted
-from ..support.tiers import tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import fitted
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import tolerance
 
+ORDER = 10
 FITS = ("fit", "fit_surface", "fit_ridge")
 
 
-@judges(*FITS, tiers=BOTH)
-@for_all(max_degree=4)
+@law(*FITS, tiers=BOTH, problem=problems(max_degree=4))
 def test_a_predictor_gives_one_number_for_each_input(subject, problem):
     """Given m inputs, a predictor returns m finite numbers, and the arguments stay as they were.
 
@@ -35,8 +34,7 @@ def test_a_predictor_gives_one_number_for_each_input(subject, problem):
         expect.that(count == m, "the number of predictions", expected=m, observed=count)
 
 
-@judges(*FITS, tiers=BOTH)
-@for_all(max_degree=6)
+@law(*FITS, tiers=BOTH, problem=problems(max_degree=6))
 def test_a_prediction_does_not_depend_on_its_batch(subject, problem):
     """An input gets the same prediction alone as in any company.
 
@@ -58,8 +56,7 @@ def test_a_prediction_does_not_depend_on_its_batch(subject, problem):
         expect.close(predict(inputs[rows]), together[rows], allowed, "the same inputs, regrouped")
 
 
-@judges(*FITS)
-@for_all(max_degree=2, max_spare=4)
+@law(*FITS, problem=problems(max_degree=2, max_spare=4))
 def test_a_long_batch_is_predicted_to_its_end(subject, problem):
     """Thousands of inputs get the predictions that a few do.
 
@@ -75,8 +72,7 @@ def test_a_long_batch_is_predicted_to_its_end(subject, problem):
     expect.close(predict(problem.fresh[rows]), few[rows], tolerance(problem.y, few), "a long batch")
 
 
-@judges(*FITS, tiers=BOTH)
-@for_all(max_degree=4)
+@law(*FITS, tiers=BOTH, problem=problems(max_degree=4))
 def test_two_predictors_share_no_state(subject, problem):
     """A predictor is not changed by later fits.
 

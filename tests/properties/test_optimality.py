@@ -6,16 +6,16 @@ can be verified from the residuals alone, without solving the problem again.
 
 import numpy as np
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import fitted, residuals
-from ..support.polynomials import mapped, monomials
-from ..support.tiers import squared_tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import fitted, residuals
+from overfit_laws.problems.polynomials import mapped, monomials
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import squared_tolerance
+
+ORDER = 40
 
 
-@judges("fit", "fit_surface", "fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", tiers=BOTH, problem=problems())
 def test_residuals_sum_to_zero(subject, problem):
     """On average the fit is neither above nor below its training data.
 
@@ -30,8 +30,7 @@ def test_residuals_sum_to_zero(subject, problem):
     expect.close(residuals(subject, problem).mean(), 0, problem.tolerance, "the mean residual")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", tiers=BOTH, problem=problems())
 def test_residuals_are_orthogonal_to_every_monomial(subject, problem):
     """No term of the model is correlated with what is left over.
 
@@ -48,8 +47,7 @@ def test_residuals_are_orthogonal_to_every_monomial(subject, problem):
     expect.close(overlaps / problem.n, 0, problem.tolerance, what)
 
 
-@judges("fit", "fit_surface")
-@for_all()
+@law("fit", "fit_surface", problem=problems())
 def test_no_nearby_polynomial_does_better(subject, problem):
     """Nudging the fit by any polynomial of its degree raises the training error.
 
@@ -69,8 +67,7 @@ def test_no_nearby_polynomial_does_better(subject, problem):
         expect.at_most(np.mean(left**2), best + problem.squared_tolerance, what)
 
 
-@judges("fit", "fit_surface")
-@for_all()
+@law("fit", "fit_surface", problem=problems())
 def test_variation_is_explained_plus_residual(subject, problem):
     """The variance of y is the variance of the fitted values plus the training MSE.
 
@@ -86,8 +83,7 @@ def test_variation_is_explained_plus_residual(subject, problem):
     expect.close(parts, problem.y.var(), problem.squared_tolerance, "explained plus residual")
 
 
-@judges("fit", "fit_surface")
-@for_all()
+@law("fit", "fit_surface", problem=problems())
 def test_one_more_row_never_lowers_the_residual_sum(subject, problem):
     """More data can only be harder to fit.
 

@@ -6,15 +6,15 @@ the fit is the point of it nearest to y. The hat matrix H is the projection that
 
 import numpy as np
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import fitted, leverage
-from ..support.tiers import RELATIVE_TOLERANCE, tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import fitted, leverage
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, tolerance
+
+ORDER = 50
 
 
-@judges("fit", "fit_surface", "fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", tiers=BOTH, problem=problems())
 def test_the_fit_is_linear_in_y(subject, problem):
     """The fit to a sum is the sum of the fits.
 
@@ -33,8 +33,7 @@ def test_the_fit_is_linear_in_y(subject, problem):
     expect.close(whole, sum(parts), allowed, "the fit to the sum of two y")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", tiers=BOTH, problem=problems())
 def test_refitting_the_fitted_values_changes_nothing(subject, problem):
     """A fit to its own output is the same fit.
 
@@ -50,8 +49,7 @@ def test_refitting_the_fitted_values_changes_nothing(subject, problem):
     expect.close(twice, once, 2 * tolerance(problem.y, once), "the fit to the fitted values")
 
 
-@judges("fit", "fit_surface", "fit_ridge")
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", problem=problems())
 def test_the_hat_matrix_is_symmetric(subject, problem):
     """Row i pulls on the fit at row j as much as j pulls on the fit at i.
 
@@ -69,8 +67,7 @@ def test_the_hat_matrix_is_symmetric(subject, problem):
     expect.close(np.mean(u * fit_v), np.mean(v * fit_u), allowed, "u · Hv / n, against v · Hu / n")
 
 
-@judges("fit", "fit_surface", "fit_ridge")
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", problem=problems())
 def test_each_leverage_lies_between_one_over_n_and_one(subject, problem):
     """A row counts in its own fitted value at least as in a mean, and at most fully.
 

@@ -4,11 +4,12 @@ Without noise, a model that contains the truth finds it. Overfitting needs noise
 underfitting needs a truth outside the model: take both away and nothing is left to go wrong.
 """
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import fitted
-from ..support.tiers import tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import fitted
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import tolerance
+
+ORDER = 30
 
 
 def expect_recovery(subject, problem, true_degree):
@@ -21,8 +22,7 @@ def expect_recovery(subject, problem, true_degree):
     expect.close(predict(problem.fresh), new, tolerance(y, new), f"{what}, at new inputs")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", tiers=BOTH, problem=problems())
 def test_a_constant_is_recovered_at_every_degree(subject, problem):
     """If y never varies, neither does the fit.
 
@@ -36,8 +36,7 @@ def test_a_constant_is_recovered_at_every_degree(subject, problem):
     expect_recovery(subject, problem, 0)
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(min_degree=3)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(min_degree=3))
 def test_a_noise_free_cubic_is_recovered_exactly(subject, problem):
     """Degree 3 and every degree above it recover a cubic, inside the training range and beyond.
 
@@ -52,8 +51,7 @@ def test_a_noise_free_cubic_is_recovered_exactly(subject, problem):
     expect_recovery(subject, problem, 3)
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all(thorough=True)
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(thorough=True))
 def test_any_polynomial_within_the_degree_is_recovered(subject, problem):
     """Every polynomial of the model's degree is recovered, cross terms included.
 

@@ -7,20 +7,20 @@ down smoothly, giving up some fit to the training data for a steadier curve.
 
 import numpy as np
 
-from ..support import expect, oracle
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import (
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems import oracle
+from overfit_laws.problems.measures import (
     expect_predictions,
     fitted,
     hat_trace,
     residuals,
-    trace_code,
     training_mse,
 )
-from ..support.polynomials import monomials
-from ..support.tiers import RELATIVE_TOLERANCE, tolerance
+from overfit_laws.problems.polynomials import monomials
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, tolerance
 
+ORDER = 70
 HUGE_ALPHA = 1e8
 
 
@@ -36,8 +36,7 @@ def centred_powers(problem):
     return powers - powers.mean(axis=0)
 
 
-@judges("fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit_ridge", tiers=BOTH, problem=problems())
 def test_no_penalty_is_least_squares(subject, problem):
     """At alpha = 0, ridge is the ordinary fit.
 
@@ -52,8 +51,7 @@ def test_no_penalty_is_least_squares(subject, problem):
     expect_predictions(fitted(subject, problem, alpha=0.0), truth, problem, "ridge at alpha = 0")
 
 
-@judges("fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit_ridge", tiers=BOTH, problem=problems())
 def test_the_constant_is_not_penalised(subject, problem):
     """A constant y is fitted exactly, whatever alpha is.
 
@@ -70,8 +68,7 @@ def test_the_constant_is_not_penalised(subject, problem):
     expect.close(values, y[0], tolerance(y), "ridge on a constant y")
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1)
+@law("fit_ridge", problem=problems(min_degree=1))
 def test_a_huge_penalty_gives_the_mean(subject, problem):
     """As alpha grows, the fit flattens to the mean of y.
 
@@ -90,8 +87,7 @@ def test_a_huge_penalty_gives_the_mean(subject, problem):
     expect.close(values, mean, allowed, "ridge under a huge alpha")
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1, max_degree=1)
+@law("fit_ridge", problem=problems(min_degree=1, max_degree=1))
 def test_ridge_shrinks_the_slope_of_a_line(subject, problem):
     """The ridge line has slope Σ(x − x̄)(y − ȳ) / (Σ(x − x̄)² + alpha).
 
@@ -108,8 +104,7 @@ def test_ridge_shrinks_the_slope_of_a_line(subject, problem):
     expect_predictions(fitted(subject, problem), line, problem, "the ridge line")
 
 
-@judges("fit_ridge", tiers=BOTH)
-@for_all(min_degree=1)
+@law("fit_ridge", tiers=BOTH, problem=problems(min_degree=1))
 def test_training_error_never_falls_with_alpha(subject, problem):
     """A stronger penalty can only fit the training data worse.
 
@@ -127,8 +122,7 @@ def test_training_error_never_falls_with_alpha(subject, problem):
         bound = error - problem.squared_tolerance
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1)
+@law("fit_ridge", problem=problems(min_degree=1))
 def test_coefficients_shrink_with_alpha(subject, problem):
     """The length of the penalised coefficients never grows with alpha.
 
@@ -147,8 +141,7 @@ def test_coefficients_shrink_with_alpha(subject, problem):
         bound = length + 2 * np.linalg.norm(error)
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1)
+@law("fit_ridge", problem=problems(min_degree=1))
 def test_residuals_balance_the_penalty(subject, problem):
     """Each power's product with the residuals is alpha times its coefficient.
 
@@ -167,8 +160,7 @@ def test_residuals_balance_the_penalty(subject, problem):
     expect.close(pull, problem.alpha * coef, allowed, "Σ xʲ · residual, for j = 1, 2, ...")
 
 
-@judges("fit_ridge", tiers=BOTH)
-@for_all(min_degree=1)
+@law("fit_ridge", tiers=BOTH, problem=problems(min_degree=1))
 def test_duplicating_every_row_halves_alpha(subject, problem):
     """Twice the rows at one alpha give the fit of half that alpha.
 
@@ -185,8 +177,7 @@ def test_duplicating_every_row_halves_alpha(subject, problem):
     expect.close(doubled, halved, 2 * tolerance(y, halved), "ridge on doubled rows")
 
 
-@judges("fit_ridge")
-@for_all(min_degree=1, max_degree=3, max_spare=3)
+@law("fit_ridge", problem=problems(min_degree=1, max_degree=3, max_spare=3))
 def test_effective_parameters_fall_from_p_to_one(subject, problem):
     """Under ridge the trace of H is 1 + Σ s² / (s² + alpha).
 
@@ -200,5 +191,5 @@ def test_effective_parameters_fall_from_p_to_one(subject, problem):
     """
     squares = np.linalg.svd(centred_powers(problem), compute_uv=False) ** 2
     expected = 1 + np.sum(squares / (squares + problem.alpha))
-    code, allowed = trace_code(subject, problem, problem.alpha), problem.n * RELATIVE_TOLERANCE
-    expect.close(hat_trace(subject, problem), expected, allowed, "the trace of H", code=code)
+    allowed = problem.n * RELATIVE_TOLERANCE
+    expect.close(hat_trace(subject, problem), expected, allowed, "the trace of H")

@@ -6,12 +6,13 @@ its columns. A fit that depends on them has learnt something that is not in the 
 
 import numpy as np
 
-from ..support import expect
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.measures import fitted
-from ..support.polynomials import mapped
-from ..support.tiers import tolerance
+from overfit_laws import BOTH, expect, law
+from overfit_laws.problems.measures import fitted
+from overfit_laws.problems.polynomials import mapped
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import tolerance
+
+ORDER = 60
 
 
 def expect_same(observed, expected, y, what):
@@ -19,8 +20,7 @@ def expect_same(observed, expected, y, what):
     expect.close(observed, expected, 2 * tolerance(y, expected), what)
 
 
-@judges("fit", "fit_surface", "fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", tiers=BOTH, problem=problems())
 def test_row_order_changes_nothing(subject, problem):
     """Shuffling the rows leaves the fit as it was.
 
@@ -37,8 +37,7 @@ def test_row_order_changes_nothing(subject, problem):
     expect_same(after, before, problem.y, "the fit to reordered rows")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", tiers=BOTH, problem=problems())
 def test_duplicating_every_row_changes_nothing(subject, problem):
     """Two copies of the data give the same fit as one.
 
@@ -54,8 +53,7 @@ def test_duplicating_every_row_changes_nothing(subject, problem):
     expect_same(fitted(subject, problem, x=x, y=y)(at), before, y, "the fit to doubled rows")
 
 
-@judges("fit", "fit_surface", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", tiers=BOTH, problem=problems())
 def test_the_units_of_x_change_nothing(subject, problem):
     """Shifting, scaling or reflecting the inputs, or shearing a surface, gives the same fit.
 
@@ -76,8 +74,7 @@ def test_the_units_of_x_change_nothing(subject, problem):
     expect_same(after, before, problem.y, "the fitted values in other units of x")
 
 
-@judges("fit", "fit_surface", "fit_ridge", tiers=BOTH)
-@for_all()
+@law("fit", "fit_surface", "fit_ridge", tiers=BOTH, problem=problems())
 def test_the_fit_follows_the_units_of_y(subject, problem):
     """Scaling and shifting y does the same to the fit.
 

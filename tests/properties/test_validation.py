@@ -5,24 +5,22 @@ the fit has not seen, or from a correction for the coefficients that it spent.
 """
 
 import numpy as np
+from hypothesis import strategies as st
 
-from ..support import expect, oracle
-from ..support.cases import BOTH, for_all
-from ..support.marks import judges
-from ..support.tiers import squared_tolerance, tolerance
+from overfit_laws import BOTH, Cases, expect, law
+from overfit_laws.problems import oracle
+from overfit_laws.problems.search import problems
+from overfit_laws.problems.tiers import squared_tolerance, tolerance
 
-
-def fold_sizes(rng):
-    """Every (n, k) up to 24 rows, smallest first, then larger ones, fixed and random."""
-    small = [(n, k) for n in range(2, 25) for k in range(2, n + 1)]
-    large = [(49, 49), (100, 10), (103, 10), (300, 7), (1003, 101), (70001, 3)]
-    drawn = [(n, int(rng.integers(2, n + 1))) for n in rng.integers(25, 200, 10).tolist()]
-    return small + large + drawn
+ORDER = 80
 
 
-def for_each_split(subject, rng, law):
-    for n, k in fold_sizes(rng):
-        subject.try_example(lambda n=n, k=k: law(subject(n, k, np.random.default_rng(n)), n, k))
+# Every (n, k) up to 24 rows, and some large ones on which edges in floats and short integers fail.
+SIZES = Cases(
+    st.integers(2, 200).flatmap(lambda n: st.tuples(st.just(n), st.integers(2, n))),
+    [(n, k) for n in range(2, 25) for k in range(2, n + 1)]
+    + [(49, 49), (100, 10), (103, 10), (300, 7), (1003, 101), (70001, 3)],
+)
 
 
 def exact_training_mse(problem):
@@ -34,8 +32,7 @@ def expect_mean_square(observed, expected, y, what):
     expect.close(observed, expected, squared_tolerance(y, np.sqrt(expected)), what)
 
 
-@judges("mse", tiers=BOTH)
-@for_all(max_degree=3, thorough=True)
+@law("mse", tiers=BOTH, problem=problems(max_degree=3, thorough=True))
 def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
     """MSE is Σ(y − predicted)² / n.
 
@@ -53,8 +50,8 @@ def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
         expect_mean_square(subject(a, b), expected, np.append(a, b), "the mean squared error")
 
 
-@judges("folds")
-def test_folds_partition_the_rows(subject, rng):
+@law("folds", sizes=SIZES)
+def test_folds_partition_the_rows(subject, sizes):
     """There are k folds, and every row is in exactly one.
 
     Each row is then tested once, by a fit that never saw it. A row in no fold is wasted, and a row
@@ -65,18 +62,16 @@ def test_folds_partition_the_rows(subject, rng):
 
     Hint: What happens to the rows left over when k does not divide n?
     """
-
-    def law(folds, n, k):
-        expect.that(len(folds) == k, "the number of folds", expected=k, observed=len(folds))
-        rows = np.sort(np.concatenate(folds))
-        expect.that(len(rows) == n, "the rows in all the folds", expected=n, observed=len(rows))
-        expect.close(rows, np.arange(n), 0, "the rows of all the folds, sorted")
-
-    for_each_split(subject, rng, law)
+    n, k = sizes
+    folds = subject(n, k, np.random.default_rng(n))
+    expect.that(len(folds) == k, "the number of folds", expected=k, observed=len(folds))
+    rows = np.sort(np.concatenate(folds))
+    expect.that(len(rows) == n, "the rows in all the folds", expected=n, observed=len(rows))
+    expect.close(rows, np.arange(n), 0, "the rows of all the folds, sorted")
 
 
-@judges("folds")
-def test_folds_are_even(subject, rng):
+@law("folds", sizes=SIZES)
+def test_folds_are_even(subject, sizes):
     """Fold sizes differ by one at most.
 
     Each fit then trains on nearly the same number of rows, so that the k errors estimate the same
@@ -86,16 +81,13 @@ def test_folds_are_even(subject, rng):
 
     Hint: Where do the n mod k extra rows go?
     """
-
-    def law(folds, n, k):
-        sizes = [len(fold) for fold in folds]
-        expect.at_most(np.ptp(sizes), 1, "the largest fold's size less the smallest's")
-
-    for_each_split(subject, rng, law)
+    n, k = sizes
+    folds = subject(n, k, np.random.default_rng(n))
+    lengths = [len(fold) for fold in folds]
+    expect.at_most(np.ptp(lengths), 1, "the largest fold's size less the smallest's")
 
 
-@judges("held_out_predictions", tiers=BOTH)
-@for_all(max_degree=6)
+@law("held_out_predictions", tiers=BOTH, problem=problems(max_degree=6))
 def test_a_held_out_prediction_ignores_its_own_fold(subject, problem):
     """Changing a fold's y does not change that fold's predictions.
 
@@ -116,8 +108,7 @@ def test_a_held_out_prediction_ignores_its_own_fold(subject, problem):
         expect.close(after[fold], before[fold], 2 * tolerance(y, problem.y, before), what)
 
 
-@judges("held_out_predictions", tiers=BOTH)
-@for_all(max_degree=6)
+@law("held_out_predictions", tiers=BOTH, problem=problems(max_degree=6))
 def test_held_out_predictions_recover_a_polynomial(subject, problem):
     """Without noise, a model that contains the truth predicts its held-out rows exactly.
 
@@ -133,8 +124,7 @@ def test_held_out_predictions_recover_a_polynomial(subject, problem):
     expect.close(predicted, y, tolerance(y), "the held-out predictions of a polynomial")
 
 
-@judges("held_out_predictions", tiers=BOTH)
-@for_all(thorough=True)
+@law("held_out_predictions", tiers=BOTH, problem=problems(thorough=True))
 def test_held_out_predictions_equal_refits(subject, problem):
     """Each fold is predicted by the least-squares fit to all the other rows.
 
@@ -151,8 +141,7 @@ def test_held_out_predictions_equal_refits(subject, problem):
     expect.close(subject(*arguments), truth, tolerance(problem.y, truth), "held-out predictions")
 
 
-@judges("loo_mse", tiers=BOTH)
-@for_all(max_degree=4, max_spare=8)
+@law("loo_mse", tiers=BOTH, problem=problems(max_degree=4, max_spare=8))
 def test_leave_one_out_error_is_at_least_training_error(subject, problem):
     """A row is predicted no better for being left out.
 
@@ -169,8 +158,7 @@ def test_leave_one_out_error_is_at_least_training_error(subject, problem):
     expect.at_least(error, bound, "the leave-one-out MSE, against (n/(n − 1))² × training MSE")
 
 
-@judges("loo_mse", tiers=BOTH)
-@for_all(max_degree=3, max_spare=6)
+@law("loo_mse", tiers=BOTH, problem=problems(max_degree=3, max_spare=6))
 def test_leave_one_out_equals_n_refits(subject, problem):
     """Leave-one-out error is the mean squared error of n fits, each without the row it predicts.
 
@@ -187,8 +175,7 @@ def test_leave_one_out_equals_n_refits(subject, problem):
     expect_mean_square(error, np.mean((problem.y - refits) ** 2), problem.y, "leave-one-out MSE")
 
 
-@judges("loo_mse", tiers=BOTH)
-@for_all(max_spare=12, thorough=True)
+@law("loo_mse", tiers=BOTH, problem=problems(max_spare=12, thorough=True))
 def test_leave_one_out_follows_from_the_leverages(subject, problem):
     """A row's leave-one-out error is its residual divided by 1 − leverage.
 
@@ -205,8 +192,7 @@ def test_leave_one_out_follows_from_the_leverages(subject, problem):
     expect_mean_square(subject(x, y, degree), np.mean(errors**2), y, "leave-one-out MSE")
 
 
-@judges("noise_variance", tiers=BOTH)
-@for_all(max_degree=0)
+@law("noise_variance", tiers=BOTH, problem=problems(max_degree=0))
 def test_noise_variance_at_degree_zero_is_the_sample_variance(subject, problem):
     """About a constant, the estimate of σ² is Σ(y − ȳ)² / (n − 1).
 
@@ -221,8 +207,7 @@ def test_noise_variance_at_degree_zero_is_the_sample_variance(subject, problem):
     expect_mean_square(estimate, problem.y.var(ddof=1), problem.y, "the noise variance")
 
 
-@judges("noise_variance", tiers=BOTH)
-@for_all()
+@law("noise_variance", tiers=BOTH, problem=problems())
 def test_noise_variance_ignores_what_the_model_explains(subject, problem):
     """Adding a polynomial of the model's degree to y leaves the estimate of σ² as it was.
 
@@ -243,8 +228,7 @@ def test_noise_variance_ignores_what_the_model_explains(subject, problem):
     expect_mean_square(alone, 0, explained, "the noise variance of a polynomial with no noise")
 
 
-@judges("noise_variance", tiers=BOTH)
-@for_all(thorough=True)
+@law("noise_variance", tiers=BOTH, problem=problems(thorough=True))
 def test_noise_variance_divides_by_the_degrees_of_freedom(subject, problem):
     """The estimate of σ² is the residual sum of squares over n − p.
 

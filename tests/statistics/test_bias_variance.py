@@ -9,18 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import evidence, expect
-from ..support.linear import read, solve
-from ..support.marks import judges
-from ..support.polynomials import monomials
-from ..support.settings import random_setting
+from overfit_laws import evidence, expect, law
+from overfit_laws.problems.designs import random_setting
+from overfit_laws.problems.expectations import read, solve
+from overfit_laws.problems.polynomials import monomials
+
+ORDER = 420
 
 
 def with_new_inputs(setting, rng):
     return replace(setting, at=rng.uniform(-0.8, 0.8, (6, *setting.x.shape[1:])).round(3))
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_bias_variance_and_noise_add_up_to_test_error(subject, rng):
     """At new inputs, expected test MSE is bias² + variance + σ².
 
@@ -38,7 +39,7 @@ def test_bias_variance_and_noise_add_up_to_test_error(subject, rng):
     read(subject, setting, rng).confirm("test MSE", rng, total)
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_the_variance_at_a_point_depends_on_the_design_alone(subject, rng):
     """The variance of the prediction at a point whose terms are φ is σ²φᵀ(XᵀX)⁻¹φ.
 
@@ -55,17 +56,17 @@ def test_the_variance_at_a_point_depends_on_the_design_alone(subject, rng):
     variance = setting.sigma**2 * np.sum(new.T * np.linalg.solve(design.T @ design, new.T), axis=0)
     fit = read(subject, setting, rng)
     what = "the variance of the predictions"
-    expect.close(fit.variance, variance, setting.tolerance, what, code=fit.code)
+    expect.close(fit.variance, variance, setting.tolerance, what)
 
     def squared_deviation(trials):
         deviation = (setting.observe(rng, trials) - setting.truth) @ fit.weights[0]
         return deviation**2 / variance[0]
 
     what = "the first prediction's simulated variance, as a multiple of the formula"
-    evidence.chi_squared_is(squared_deviation, 1, what, fit.code)
+    evidence.chi_squared_is(squared_deviation, 1, what)
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_variance_averages_the_noise_variance_times_p_over_n(subject, rng):
     """Over the training inputs, the variance of the fit averages σ²p/n.
 
@@ -80,11 +81,11 @@ def test_variance_averages_the_noise_variance_times_p_over_n(subject, rng):
     setting = random_setting(subject, rng)
     fit, expected = read(subject, setting, rng), setting.sigma**2 * setting.p / setting.n
     what = "the mean variance of the fitted values"
-    expect.close(fit.variance.mean(), expected, setting.tolerance, what, code=fit.code)
+    expect.close(fit.variance.mean(), expected, setting.tolerance, what)
 
     def scatter(trials):
         deviation = (setting.observe(rng, trials) - setting.truth) @ fit.hat.T
         return np.sum(deviation**2, axis=1) / setting.sigma**2
 
     what = "the simulated variance of the fitted values, in units of σ²/n"
-    evidence.chi_squared_is(scatter, setting.p, what, fit.code)
+    evidence.chi_squared_is(scatter, setting.p, what)

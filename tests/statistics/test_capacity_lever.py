@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import expect
-from ..support.linear import read, solve
-from ..support.marks import judges
-from ..support.settings import Setting, line, sine, sine_setting
+from overfit_laws import expect, law
+from overfit_laws.problems.designs import Setting, line, sine, sine_setting
+from overfit_laws.problems.expectations import read, solve
+
+ORDER = 430
 
 
-@judges("fit")
+@law("fit")
 def test_the_best_degree_beats_both_extremes(subject, rng):
     """Test error is lowest at a middling degree.
 
@@ -29,12 +30,12 @@ def test_the_best_degree_beats_both_extremes(subject, rng):
     fits = [read(subject, sine_setting(24, degree), rng) for degree in (0, 5, 9)]
     low, middle, high = (fit.test - fit.setting.sigma**2 for fit in fits)
     what = "the expected test MSE above σ² at degree 5, beside 80% of that at degrees 0 and 9"
-    expect.at_most(middle, 0.8 * min(low, high), what, code=fits[1].code)
+    expect.at_most(middle, 0.8 * min(low, high), what)
     for fit in fits:
         fit.confirm("test MSE", rng, solve(fit.setting).test)
 
 
-@judges("fit")
+@law("fit")
 def test_the_curve_of_test_error_has_bumps(subject, rng):
     """On a sine, degree 2 is worse than degree 1, although degree 3 is far better than both.
 
@@ -47,11 +48,11 @@ def test_the_curve_of_test_error_has_bumps(subject, rng):
     """
     one, two, three = (read(subject, Setting(line(12), sine, 0.2, d), rng) for d in (1, 2, 3))
     what = "the rise in expected test MSE from degree 1 to degree 2"
-    expect.close(two.test - one.test, 0.2**2 / 12, two.setting.tolerance, what, code=two.code)
-    expect.at_most(three.test, one.test / 2, "the expected test MSE at degree 3", code=three.code)
+    expect.close(two.test - one.test, 0.2**2 / 12, two.setting.tolerance, what)
+    expect.at_most(three.test, one.test / 2, "the expected test MSE at degree 3")
 
 
-@judges("fit")
+@law("fit")
 def test_test_error_is_never_below_the_approximation_floor(subject, rng):
     """No fit lies closer to the truth than the best polynomial of its degree.
 
@@ -66,14 +67,13 @@ def test_test_error_is_never_below_the_approximation_floor(subject, rng):
     for degree in range(5):
         setting = replace(sine_setting(24, degree), sigma=0.01)
         floor = solve(replace(setting, x=setting.at)).squared_bias.mean()
-        subject.calls.clear()
         predict = subject(setting.x, setting.observe(rng), degree)
         error = np.mean((predict(setting.at) - sine(setting.at)) ** 2)
         what = f"the MSE against the noise-free sin(πx) at degree {degree}"
         expect.at_least(error, floor - 4e-6, what)
 
 
-@judges("fit")
+@law("fit")
 def test_training_error_always_picks_the_top_degree(subject, rng):
     """Even on pure noise, the highest degree has the lowest training error.
 

@@ -6,10 +6,11 @@ curve, the training and test error against the number of rows, shows which of th
 
 import numpy as np
 
-from ..support import expect
-from ..support.linear import read, solve
-from ..support.marks import judges
-from ..support.settings import Setting, cubic, line, sine
+from overfit_laws import expect, law
+from overfit_laws.problems.designs import Setting, cubic, line, sine
+from overfit_laws.problems.expectations import read, solve
+
+ORDER = 450
 
 
 def repeated(field, sigma, degree):
@@ -17,7 +18,7 @@ def repeated(field, sigma, degree):
     return [Setting(np.tile(line(8), times), field, sigma, degree) for times in (1, 2, 8)]
 
 
-@judges("fit")
+@law("fit")
 def test_with_more_rows_both_errors_close_in_on_the_noise(subject, rng):
     """With the right degree, more rows raise training error and lower test error, both toward σ².
 
@@ -35,7 +36,7 @@ def test_with_more_rows_both_errors_close_in_on_the_noise(subject, rng):
         fit.confirm("test MSE", rng, 1 + share)
 
 
-@judges("fit")
+@law("fit")
 def test_more_rows_do_not_cure_a_degree_that_is_too_low(subject, rng):
     """With a degree too low, test error stays above the floor however many rows there are.
 
@@ -51,5 +52,5 @@ def test_more_rows_do_not_cure_a_degree_that_is_too_low(subject, rng):
         floor = solve(setting).squared_bias.mean() + setting.sigma**2
         fit = read(subject, setting, rng)
         what = f"the expected test MSE of a line on {setting.n} rows of a sine"
-        expect.at_least(fit.test, floor, what, code=fit.code)
+        expect.at_least(fit.test, floor, what)
         fit.confirm("test MSE", rng, floor + setting.sigma**2 * setting.p / setting.n)

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import expect
-from ..support.descent import descend
-from ..support.linear import LinearFit, solve
-from ..support.settings import Setting, line, sine, sine_setting
+from overfit_laws import expect
+from overfit_laws.problems.designs import Setting, line, sine, sine_setting
+from overfit_laws.problems.expectations import LinearFit, solve
+from overfit_laws.problems.smoothers import descend
+
+ORDER = 500
 
 
 def test_gradient_descent_stopped_early_uses_fewer_parameters(rng):

@@ -10,7 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from ..support import expect
+from overfit_laws import expect
+
+ORDER = 520
 
 
 @cache

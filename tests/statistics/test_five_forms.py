@@ -5,12 +5,14 @@ in the measurements is only the first such thing.
 """
 
 import numpy as np
-from scipy.special import bdtr
+import scipy
 
-from ..support import evidence, expect
-from ..support.guessing import coins
-from ..support.linear import solve
-from ..support.settings import Setting, cells
+from overfit_laws import evidence, expect
+from overfit_laws.problems.designs import Setting, cells
+from overfit_laws.problems.expectations import solve
+from overfit_laws.problems.guessing import coins
+
+ORDER = 480
 
 
 def nearest_label(examples, labels, queries):
@@ -123,7 +125,7 @@ def test_the_choice_of_model_can_be_overfitted(rng):
         scores, right = search(trials)
         return np.sum(right[np.arange(trials), scores.argmax(axis=1)])
 
-    chance = 1 - bdtr(14, 20, 0.5) ** 100
+    chance = 1 - scipy.special.bdtr(14, 20, 0.5) ** 100
     expect.close(chance, 7 / 8, 0.005, "the chance of a winner with 75% or more")
     evidence.rate_is(impressive, chance, "how often the winner scores 75% or more")
     evidence.rate_is(winner_is_right, 0.5, "the winner's test accuracy")

@@ -7,10 +7,11 @@ This law is of `overfit.flatten` alone.
 import numpy as np
 
 import overfit
+from overfit_laws import evidence
 
 from ..properties.scenes import scene
-from ..support import evidence
 
+ORDER = 940
 SIDE = 64
 SCENES = ("correlated", "border", "poisson")
 

@@ -8,14 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import evidence, expect
-from ..support.guessing import best_accuracy, coins
-from ..support.linear import LinearFit, exact_mean, matrix_of, solve
-from ..support.marks import judges
-from ..support.settings import Setting, cells, cubic, line, sine, sine_setting
+from overfit_laws import evidence, expect, law
+from overfit_laws.problems.designs import Setting, cells, cubic, line, sine, sine_setting
+from overfit_laws.problems.expectations import LinearFit, exact_mean, matrix_of, solve
+from overfit_laws.problems.guessing import best_accuracy, coins
+
+ORDER = 460
 
 
-@judges("mse")
+@law("mse")
 def test_an_untouched_test_set_is_unbiased(subject, rng):
     """The MSE on rows that played no part in the fit averages the model's true error.
 
@@ -37,7 +38,7 @@ def test_an_untouched_test_set_is_unbiased(subject, rng):
     )
 
 
-@judges("held_out_predictions")
+@law("held_out_predictions")
 def test_cross_validation_has_no_optimism(subject, rng):
     """Held-out predictions err as much on the rows in hand as they would on fresh ones.
 
@@ -50,7 +51,7 @@ def test_cross_validation_has_no_optimism(subject, rng):
     """
     setting = Setting(line(18), cubic, sigma=0.5, degree=2)
     folds = [np.arange(first, setting.n, 3) for first in range(3)]
-    matrix = matrix_of(subject, lambda y: subject(setting.x, y, 2, folds), setting, rng)
+    matrix = matrix_of(lambda y: subject(setting.x, y, 2, folds), setting, rng)
     refits = [solve(replace(setting, x=np.delete(setting.x, f), at=setting.x[f])) for f in folds]
     on_fresh_rows = np.mean([refit.test for refit in refits])
     held_out = LinearFit(setting, matrix, matrix)
@@ -59,7 +60,7 @@ def test_cross_validation_has_no_optimism(subject, rng):
     held_out.confirm("training MSE", rng)
 
 
-@judges("loo_mse")
+@law("loo_mse")
 def test_leave_one_out_error_is_honest_about_one_row_fewer(subject, rng):
     """Leave-one-out MSE averages the test error of fits to n − 1 rows.
 
@@ -118,7 +119,7 @@ def split(folds):
     return frozenset(frozenset(fold.tolist()) for fold in folds)
 
 
-@judges("folds")
+@law("folds")
 def test_folds_are_drawn_from_the_generator_given(subject, rng):
     """The same generator state gives the same folds, and another state gives others.
 
@@ -133,14 +134,13 @@ def test_folds_are_drawn_from_the_generator_given(subject, rng):
     first, again = (split(subject(60, 3, np.random.default_rng(seed))) for _ in range(2))
     what = "the folds from two generators in the same state"
     expect.that(first == again, what, expected="the same", observed="different")
-    subject.calls.clear()
     evidence.budget.spend()  # two fair splits of 60 rows coincide less than once in 1e25
     first, other = (split(subject(60, 3, rng)) for _ in range(2))
     what = "the folds from two calls in a row on one generator"
     expect.that(first != other, what, expected="different", observed="the same")
 
 
-@judges("folds")
+@law("folds")
 def test_every_split_into_folds_can_occur(subject, rng):
     """Five rows can be split into three folds in 15 ways, and each of them turns up.
 
@@ -155,7 +155,7 @@ def test_every_split_into_folds_can_occur(subject, rng):
     evidence.all_occur(lambda: split(subject(5, 3, rng)), 15, what)
 
 
-@judges("folds")
+@law("folds")
 def test_folds_are_shuffled_uniformly(subject, rng):
     """Every pair of rows is equally likely to be parted, neighbours or not.
 

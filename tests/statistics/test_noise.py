@@ -5,15 +5,16 @@ and no model gets below it on new data.
 """
 
 import numpy as np
-from scipy.special import chdtri
+import scipy
 
-from ..support import evidence, expect
-from ..support.linear import exact_mean, read, solve
-from ..support.marks import judges
-from ..support.settings import Setting, cubic, line, random_setting
+from overfit_laws import evidence, expect, law
+from overfit_laws.problems.designs import Setting, cubic, line, random_setting
+from overfit_laws.problems.expectations import exact_mean, read, solve
+
+ORDER = 410
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_the_residual_sum_of_squares_is_chi_squared(subject, rng):
     """With the right degree and Gaussian noise, RSS/σ² is χ² on n − p degrees of freedom.
 
@@ -32,16 +33,15 @@ def test_the_residual_sum_of_squares_is_chi_squared(subject, rng):
         y = setting.observe(rng, trials)
         return np.sum((y - y @ fit.hat.T) ** 2, axis=1) / setting.sigma**2
 
-    evidence.chi_squared_is(scaled_rss, freedom, "the mean of RSS/σ²", fit.code)
+    evidence.chi_squared_is(scaled_rss, freedom, "the mean of RSS/σ²")
     evidence.rate_is(
-        lambda trials: np.sum(scaled_rss(trials) > chdtri(freedom, 0.25)),
+        lambda trials: np.sum(scaled_rss(trials) > scipy.special.chdtri(freedom, 0.25)),
         0.25,
         "how often RSS/σ² is above the upper quartile of χ²",
-        fit.code,
     )
 
 
-@judges("noise_variance")
+@law("noise_variance")
 def test_the_variance_estimate_is_unbiased_at_the_right_degree(subject, rng):
     """With the right degree, the estimate of the noise variance averages σ².
 
@@ -65,7 +65,7 @@ def test_the_variance_estimate_is_unbiased_at_the_right_degree(subject, rng):
     evidence.chi_squared_is(scaled, freedom, "the mean of (n − p) · estimate / σ²")
 
 
-@judges("noise_variance")
+@law("noise_variance")
 def test_the_variance_estimate_is_too_high_when_the_degree_is_too_low(subject, rng):
     """Under a degree that is too low, the estimate averages σ² + n · bias²/(n − p).
 
@@ -83,7 +83,7 @@ def test_the_variance_estimate_is_too_high_when_the_degree_is_too_low(subject, r
     expect.close(mean, 0.25 + missed, setting.tolerance, what)
 
 
-@judges("fit", "fit_surface", "fit_ridge")
+@law("fit", "fit_surface", "fit_ridge")
 def test_no_fit_beats_the_noise_on_fresh_data(subject, rng):
     """Even with the right degree, expected test MSE is above σ².
 
@@ -99,5 +99,5 @@ def test_no_fit_beats_the_noise_on_fresh_data(subject, rng):
     setting = random_setting(subject, rng, correct=True)
     fit = read(subject, setting, rng)
     floor = setting.sigma**2 * (1 + setting.p / setting.n)
-    expect.at_least(fit.test, floor - setting.tolerance, "the expected test MSE", code=fit.code)
+    expect.at_least(fit.test, floor - setting.tolerance, "the expected test MSE")
     fit.confirm("test MSE", rng)

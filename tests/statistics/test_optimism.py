@@ -10,13 +10,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import expect
-from ..support.linear import read, solve
-from ..support.marks import judges
-from ..support.settings import Setting, inputs_of, random_field, random_setting, scattered
+from overfit_laws import expect, law
+from overfit_laws.problems.designs import (
+    Setting,
+    inputs_of,
+    random_field,
+    random_setting,
+    scattered,
+)
+from overfit_laws.problems.expectations import read, solve
+
+ORDER = 400
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_the_gap_is_twice_the_noise_variance_times_p_over_n(subject, rng):
     """On the training inputs with fresh noise, test MSE exceeds training MSE by 2σ²p/n on average.
 
@@ -37,7 +44,7 @@ def test_the_gap_is_twice_the_noise_variance_times_p_over_n(subject, rng):
         read(subject, setting, rng).confirm("gap", rng, gap)
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_the_gap_does_not_depend_on_the_shape_of_the_noise(subject, rng):
     """The gap is 2σ²p/n under lopsided noise too.
 
@@ -60,10 +67,10 @@ def test_the_gap_does_not_depend_on_the_shape_of_the_noise(subject, rng):
     errors = np.mean((y[:, None] - fitted[None]) ** 2, axis=2)  # [observed, trained on]
     gap = chance @ errors @ chance - chance @ np.diag(errors)
     expected = 2 * setting.p / setting.n
-    expect.close(gap, expected, setting.tolerance, "the expected gap with σ = 1", code=fit.code)
+    expect.close(gap, expected, setting.tolerance, "the expected gap with σ = 1")
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_training_error_is_bias_plus_the_noise_left_unfitted(subject, rng):
     """Expected training MSE is bias² + σ²(n − p)/n.
 
@@ -83,7 +90,7 @@ def test_training_error_is_bias_plus_the_noise_left_unfitted(subject, rng):
         read(subject, setting, rng).confirm("training MSE", rng, expected)
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_test_error_is_bias_plus_the_noise_fresh_and_fitted(subject, rng):
     """On the training inputs with fresh noise, expected test MSE is bias² + σ²(n + p)/n.
 
@@ -102,7 +109,7 @@ def test_test_error_is_bias_plus_the_noise_fresh_and_fitted(subject, rng):
         read(subject, setting, rng).confirm("test MSE", rng, expected)
 
 
-@judges("fit_ridge")
+@law("fit_ridge")
 def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, rng):
     """A ridge fit's gap is 2σ² tr(H)/n.
 

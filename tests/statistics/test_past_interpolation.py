@@ -8,10 +8,11 @@ the smallest coefficients. These laws use 15 noisy points of a sine and Legendre
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from ..support import expect
-from ..support.descent import in_legendre_terms, smallest_norm
-from ..support.settings import sine_setting
+from overfit_laws import expect
+from overfit_laws.problems.designs import sine_setting
+from overfit_laws.problems.smoothers import in_legendre_terms, smallest_norm
 
+ORDER = 510
 N = 15
 SIZES = np.arange(1, 4 * N + 1)  # the values of p
 

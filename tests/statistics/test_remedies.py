@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import expect
-from ..support.descent import descend
-from ..support.linear import LinearFit, read, solve
-from ..support.marks import judges
-from ..support.settings import cells, line, sine, sine_setting
+from overfit_laws import expect, law
+from overfit_laws.problems.designs import cells, line, sine, sine_setting
+from overfit_laws.problems.expectations import LinearFit, read, solve
+from overfit_laws.problems.smoothers import descend
 
+ORDER = 490
 OVERFIT = sine_setting(15, 12)
 
 
@@ -96,7 +96,7 @@ def test_starting_from_a_related_fit_cures_overfitting(rng):
     expect.at_most(tuned.test, descend(OVERFIT, steps=2).test / 2, "the fine-tuned test MSE")
 
 
-@judges("fit")
+@law("fit")
 def test_more_capacity_widens_the_gap_of_an_overfit_model(subject, rng):
     """The wrong remedy: a higher degree makes an overfit model worse.
 
@@ -108,13 +108,13 @@ def test_more_capacity_widens_the_gap_of_an_overfit_model(subject, rng):
     Hint: is each coefficient of a high degree still fitted freely?
     """
     before, after = (read(subject, replace(sine_setting(24, d), at=None), rng) for d in (7, 9))
-    expect.at_most(after.training, before.training, "the expected training MSE", code=after.code)
-    expect.at_least(after.test, before.test, "the expected test MSE", code=after.code)
-    expect.at_least(after.gap, 1.2 * before.gap, "the expected gap", code=after.code)
+    expect.at_most(after.training, before.training, "the expected training MSE")
+    expect.at_least(after.test, before.test, "the expected test MSE")
+    expect.at_least(after.gap, 1.2 * before.gap, "the expected gap")
     after.confirm("gap", rng)
 
 
-@judges("fit_ridge")
+@law("fit_ridge")
 def test_a_penalty_raises_the_errors_of_an_underfit_model(subject, rng):
     """The wrong remedy: a penalty makes an underfit model worse, in training and in testing.
 
@@ -131,5 +131,5 @@ def test_a_penalty_raises_the_errors_of_an_underfit_model(subject, rng):
         ("test MSE", after.test, before.test),
     ):
         what = f"the expected {quantity} of a line with alpha 10, beside 1.2 times that with none"
-        expect.at_least(worse, 1.2 * better, what, code=after.code)
+        expect.at_least(worse, 1.2 * better, what)
         after.confirm(quantity, rng)

@@ -5,12 +5,13 @@ sample. So a selector is judged by how often it picks each degree, over many sam
 degree is known.
 """
 
-from ..support import expect
-from ..support.choices import CLEAR, FINDS, RESISTS, STOPS, Task, clear, picks
-from ..support.marks import judges
+from overfit_laws import expect, law
+from overfit_laws.problems.selection import CLEAR, FINDS, RESISTS, STOPS, Task, clear, picks
+
+ORDER = 440
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_the_chosen_degree_is_within_the_range_allowed(subject, rng):
     """The choice is a whole number from 0 to max_degree, even if the data call for more.
 
@@ -21,12 +22,11 @@ def test_the_chosen_degree_is_within_the_range_allowed(subject, rng):
     Hint: try a max_degree of 0 by hand. Which degrees does your search visit?
     """
     for top in range(4):
-        subject.calls.clear()
         chosen = subject(*Task(clear(top + 2), top).sample(rng), top)
         expect.that(0 <= chosen <= top, "the degree", expected=f"0 to {top}", observed=chosen)
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_the_top_degree_is_chosen_when_the_data_need_it(subject, rng):
     """When the truth plainly has degree max_degree, that degree is chosen.
 
@@ -42,7 +42,7 @@ def test_the_top_degree_is_chosen_when_the_data_need_it(subject, rng):
         picks(subject, Task(clear(top), top), [top], FINDS, rng, f"a clear degree {top}")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_degree_zero_is_chosen_for_pure_noise(subject, rng):
     """When y has nothing to do with x, a constant is a common choice.
 
@@ -56,7 +56,7 @@ def test_degree_zero_is_chosen_for_pure_noise(subject, rng):
     picks(subject, Task((3.0,), 2), [0], STOPS, rng, "pure noise")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_the_true_degree_is_a_common_choice(subject, rng):
     """When the truth is a clear polynomial inside the range, its own degree is often chosen.
 
@@ -71,7 +71,7 @@ def test_the_true_degree_is_a_common_choice(subject, rng):
         picks(subject, Task(clear(degree), top), [degree], STOPS, rng, f"a clear degree {degree}")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_a_sound_selector_seldom_picks_the_top_degree(subject, rng):
     """With five degrees more than the truth needs, the top one is seldom chosen.
 
@@ -87,7 +87,7 @@ def test_a_sound_selector_seldom_picks_the_top_degree(subject, rng):
     picks(subject, Task((0.0,), 5), range(5), RESISTS, rng, "pure noise")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_a_selector_looks_past_a_bump(subject, rng):
     """A degree that does not help is no reason to stop looking.
 
@@ -102,7 +102,7 @@ def test_a_selector_looks_past_a_bump(subject, rng):
     picks(subject, task, [4], FINDS, rng, "a line plus a quartic")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_a_term_is_judged_against_the_noise(subject, rng):
     """A term that stands clear of the noise is kept, however small a part of y it is.
 
@@ -119,7 +119,7 @@ def test_a_term_is_judged_against_the_noise(subject, rng):
     picks(subject, Task((0, 1.0), 1, n=120), [1], FINDS, rng, "a noisy line of 120 rows")
 
 
-@judges("select_degree")
+@law("select_degree")
 def test_the_choice_does_not_depend_on_the_units_of_y(subject, rng):
     """A selector does as well on y in kilometres as on y in millimetres.
 
@@ -134,7 +134,7 @@ def test_the_choice_does_not_depend_on_the_units_of_y(subject, rng):
     picks(subject, Task((0.0,), 2, sigma=1e3), [0], STOPS, rng, "pure noise in large units")
 
 
-@judges("select_degree", tiers=("numerics",))
+@law("select_degree", tiers=("numerics",))
 def test_the_choice_does_not_depend_on_the_units_of_x(subject, rng):
     """The true degree is found on years, timestamps, tiny and huge scales, and integers.
 
@@ -156,7 +156,7 @@ def test_the_choice_does_not_depend_on_the_units_of_x(subject, rng):
         picks(subject, Task(clear(4), 5, **design), [4], STOPS, rng, f"a clear degree 4 on {name}")
 
 
-@judges("select_degree", tiers=("numerics",))
+@law("select_degree", tiers=("numerics",))
 def test_a_high_degree_is_chosen_when_the_data_need_it(subject, rng):
     """A clear polynomial of degree 16 is recognised as one.
 

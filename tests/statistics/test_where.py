@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..support import expect
-from ..support.linear import read, solve
-from ..support.marks import judges
-from ..support.settings import Setting, cells, inputs_of, line, random_polynomial
+from overfit_laws import expect, law
+from overfit_laws.problems.designs import Setting, cells, inputs_of, line, random_polynomial
+from overfit_laws.problems.expectations import read, solve
+
+ORDER = 470
 
 
-@judges("fit", "fit_surface")
+@law("fit", "fit_surface")
 def test_at_high_degree_the_border_errs_more_than_the_interior(subject, rng):
     """A flexible fit is least reliable at the edge of its data.
 
@@ -34,7 +35,7 @@ def test_at_high_degree_the_border_errs_more_than_the_interior(subject, rng):
     fit = read(subject, setting, rng)
     at_border, inside = np.split(fit.variance, [len(border)])
     what = "the variance at the border, beside three times the interior's"
-    expect.at_least(at_border, 3 * inside.max(), what, code=fit.code)
+    expect.at_least(at_border, 3 * inside.max(), what)
     fit.confirm("test MSE", rng, solve(setting).test)
 
 

@@ -2,12 +2,13 @@
 
 import re
 import textwrap
-from importlib import import_module
 from pathlib import Path
 
-from overfit.checking.results import Lesson, judged
+from overfit_laws.chapters import chapter_name
+from overfit_laws.laws import law_of
+from overfit_laws.results import Lesson
 
-from ..support.chapters import ROOT, chapter_of
+from .laws import CHAPTERS
 
 PAGE = Path(__file__).parents[2] / "docs" / "checklist.md"
 INTRODUCTION = """\
@@ -33,9 +34,7 @@ function: it runs with `pytest` in a checkout, and earns no marks.
 
 def chapters():
     """Each law file's module and laws, in teaching order."""
-    paths = [path for path in sorted(ROOT.glob("*/test_*.py")) if chapter_of(path) is not None]
-    for path in sorted(paths, key=chapter_of):
-        module = import_module(f"..{path.parent.name}.{path.stem}", __package__)
+    for module in CHAPTERS:
         yield module, [law for name, law in vars(module).items() if name.startswith("test_")]
 
 
@@ -46,7 +45,7 @@ def page():
         chapter = Lesson.of(module)
         title = chapter.claim.rstrip(".")
         anchor = title.lower().replace(" ", "-")
-        name = Path(module.__file__).stem.removeprefix("test_")
+        name = chapter_name(Path(module.__file__))
         contents.append(f"| [{title}](#{anchor}) | `{name}` | {len(laws)} |")
         blocks += [f"## {title}", *map(_paragraph, chapter.why)]
         blocks += [block for law in laws for block in _law(law)]
@@ -59,9 +58,10 @@ def _law(law):
     yield from map(_paragraph, lesson.why)
     if lesson.catches:
         yield _paragraph(f"**Catches:** {lesson.catches}")
-    names = ", ".join(dict.fromkeys(f"`{name}`" for name, _ in judged(law)))
-    tiers = " and ".join(dict.fromkeys(tier for _, tier in judged(law)))
-    role = f"judges {names} in {tiers}" if names else "is a demonstration"
+    role = "is a demonstration"
+    if judging := law_of(law):
+        names = ", ".join(f"`{name}`" for name in judging.functions)
+        role = f"judges {names} in {' and '.join(judging.tiers)}"
     yield _paragraph(f"`{law.__name__.removeprefix('test_')}` {role}.")
 
 

@@ -1,44 +1,42 @@
-"""Running exact laws in this process, on any function."""
+"""Running laws in this process, on any version of a function."""
 
-import importlib
+from importlib import import_module
 from pathlib import Path
 
-import numpy as np
+from overfit_laws import chapters, evidence
+from overfit_laws.failure import LawFailed
+from overfit_laws.laws import Effort, law_of
+from overfit_laws.subject import Subject
 
-from .. import properties
-from ..support.subject import Subject
+TESTS = Path(__file__).parents[1]
+CHAPTERS = sorted(
+    (
+        import_module(f"..{folder.name}.{path.stem}", __package__)
+        for folder in (TESTS / each.name for each in chapters.FOLDERS)
+        for path in sorted(folder.glob("test_*.py"))
+    ),
+    key=chapters.order,
+)
+LAWS = {
+    name.removeprefix("test_"): law
+    for module in CHAPTERS
+    for name, test in vars(module).items()
+    if (law := law_of(test))
+}
 
 
-def collect(package):
-    """Each law of a package that judges a function, by name, with its (function, tier) pairs."""
-    laws = {}
-    for path in sorted(Path(package.__file__).parent.glob("test_*.py")):
-        module = importlib.import_module(f"{package.__name__}.{path.stem}")
-        for name, law in vars(module).items():
-            for mark in getattr(law, "pytestmark", []) if name.startswith("test_") else []:
-                if mark.name == "parametrize" and mark.args[0] == "subject":
-                    cases = [case.values[0] for case in mark.args[1]]
-                    laws[name.removeprefix("test_")] = law, cases
-    return laws
-
-
-LAWS = collect(properties)
-
-
-def laws_of(name, tier):
+def laws_of(name, tier="mathematics"):
     """The names of the laws that judge one function in one tier."""
-    return [law for law, (_, cases) in LAWS.items() if (name, tier) in cases]
+    return [key for key, law in LAWS.items() if name in law.functions and tier in law.tiers]
 
 
-def try_anchors(law, name, tier, function):
-    """Run the part of a law that is the same under every seed."""
-    test, subject = LAWS[law][0], Subject(name, tier, function)
-    if hasattr(test, "on_anchors"):
-        test.on_anchors(subject)
-    else:
-        test(subject, np.random.default_rng(0))
+def counterexample(law, name, tier, version, rng, examples=0, shrink=False):
+    """What a law finds on its anchors, and on so many drawn examples."""
+    effort = Effort(rng.integers(2**32, size=2).tolist(), examples, shrink)
+    with evidence.unbudgeted():  # the budget is that of one run on one implementation
+        return LAWS[law].search(Subject.of(name, version, tier), effort)
 
 
-def try_law(law, name, tier, function, rng):
-    """Run a whole law, random problems included."""
-    LAWS[law][0](Subject(name, tier, function, patience=0), rng)
+def assert_holds(law, name, tier, version, rng, examples=0):
+    if found := counterexample(law, name, tier, version, rng, examples):
+        raise AssertionError(f"{law}[{name}, {tier}]") from LawFailed(found.failure)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
-from ..support.polynomials import mapped
+from overfit_laws.problems.polynomials import mapped
 
 
 def squared_errors(x, y, top, train, test):

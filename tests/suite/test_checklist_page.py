@@ -1,8 +1,8 @@
 """The laws are documented well enough to be printed, and the printed page is current."""
 
-from overfit.checking.results import Lesson, judged
+from overfit_laws.laws import law_of
+from overfit_laws.results import Lesson
 
-from ..support.chapters import CHAPTERS, ROOT
 from .checklist_page import PAGE, chapters, page
 
 
@@ -17,7 +17,7 @@ def test_every_law_has_a_lesson_and_every_judging_law_a_hint():
             lesson = Lesson.of(law)
             assert lesson.claim, law.__name__
             assert lesson.why, law.__name__
-            assert not judged(law) or (lesson.catches and lesson.hint), law.__name__
+            assert not law_of(law) or (lesson.catches and lesson.hint), law.__name__
 
 
 def test_stable_names_are_unique():
@@ -25,5 +25,6 @@ def test_stable_names_are_unique():
     assert len(set(names)) == len(names)
 
 
-def test_every_listed_chapter_exists():
-    assert [name for name in CHAPTERS if not (ROOT / name).is_file()] == []
+def test_every_chapter_has_its_own_place():
+    places = [module.ORDER for module, _ in chapters()]
+    assert len(set(places)) == len(places)

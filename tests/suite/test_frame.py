@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from overfit.checking.contract import Broken, Settled
-
-from ..support import expect
-from ..support.chapters import CHAPTERS, ROOT
-from ..support.marks import judges
-from ..support.subject import Subject
+from overfit_laws import expect
+from overfit_laws.chapters import CHAPTERS, ROOT
+from overfit_laws.failure import LawFailed, Settled
+from overfit_laws.laws import judges
+from overfit_laws.subject import Subject
 
 
 def test_every_law_file_has_its_place_in_the_teaching_order():
@@ -36,7 +35,7 @@ def test_assertions_hold_up_to_their_bounds():
     ],
 )
 def test_a_failure_shows_how_the_two_sides_differ(assertion, arguments, expected, observed):
-    with pytest.raises(Broken) as caught:
+    with pytest.raises(LawFailed) as caught:
         assertion(*arguments, "values")
     assert (caught.value.failure.expected, caught.value.failure.observed) == (expected, observed)
 
@@ -51,7 +50,7 @@ def judge_a_sum(patience):
         expect.close(subject(np.ones(n), np.zeros(n)), 1, 0, "the MSE")
 
     subject = Subject("mse", "mathematics", lambda y, p: np.sum((y - p) ** 2), patience)
-    with pytest.raises(Broken if patience is None else Settled):
+    with pytest.raises(LawFailed if patience is None else Settled):
         law(subject=subject)
     return subject.failure, sizes
 

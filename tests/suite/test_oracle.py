@@ -5,7 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from ..support import oracle
+from overfit_laws.problems import oracle
+
 from .solutions.styles import gauss_jordan
 
 

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
-from ..support.cases import anchors
-from ..support.polynomials import mapped, monomials
-from ..support.problems import build
+from overfit_laws.functions import polynomials as careful
+from overfit_laws.problems.polynomials import mapped, monomials
+from overfit_laws.problems.recipes import build
+from overfit_laws.problems.search import anchors
+
 from .laws import laws_of, try_law
-from .solutions import careful, textbook
+from .solutions import textbook
 
 WITH_INPUTS = [
     "fit",

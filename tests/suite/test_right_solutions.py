@@ -1,28 +1,34 @@
-"""No exact law rejects a right solution."""
+"""No law rejects a right solution."""
+
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
-from .laws import laws_of, try_anchors, try_law
-from .solutions.styles import STYLES
+from overfit_laws.declaration import declared
+from overfit_laws.results import TIERS
 
-# Between them these pin every function down, so they meet random problems as well.
-DECISIVE = {
-    "predictions_match_exact_arithmetic",
-    "held_out_predictions_equal_refits",
-    "leave_one_out_follows_from_the_leverages",
-    "noise_variance_divides_by_the_degrees_of_freedom",
-}
+from .laws import assert_holds, laws_of
+from .solutions import STYLES
+
+for path in sorted(Path(__file__).parent.glob("solutions/styles*.py")):
+    import_module(f".solutions.{path.stem}", __package__)
+
+DECLARED = [
+    ("declared", name, tier, function.right)
+    for name, function in declared().items()
+    for tier in TIERS
+    if function.library and laws_of(name, tier)  # plain pytest judges the others itself
+]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "tier", "function"),
-    [pytest.param(*style[1:], id="-".join(style[:3])) for style in STYLES],
+    ("name", "tier", "version"),
+    [pytest.param(*style[1:], id="-".join(style[:3])) for style in DECLARED + STYLES],
 )
-def test_a_right_solution_passes(name, tier, function, rng):
+def test_a_right_solution_passes(name, tier, version, rng):
     laws = laws_of(name, tier)
     assert laws
     for law in laws:
-        if law in DECISIVE:
-            try_law(law, name, tier, function, rng)
-        else:
-            try_anchors(law, name, tier, function)
+        assert_holds(law, name, tier, version, rng, examples=3)

@@ -5,14 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from overfit.checking.contract import Broken
+from overfit_laws import evidence
+from overfit_laws.failure import LawFailed
+from overfit_laws.problems.designs import Setting
+from overfit_laws.problems.expectations import solve
+from overfit_laws.problems.polynomials import monomials
+from overfit_laws.subject import Subject
 
 from .. import statistics
-from ..support import evidence
-from ..support.linear import solve
-from ..support.polynomials import monomials
-from ..support.settings import Setting
-from ..support.subject import Subject
 from .laws import collect
 from .solutions import textbook
 
@@ -231,7 +231,7 @@ WRONG = {
 @pytest.mark.parametrize(("law", "mistake"), [(law, m) for law in WRONG for m in WRONG[law]])
 def test_a_mistake_is_caught_by_its_law(law, mistake, rng, monkeypatch):
     monkeypatch.setattr(evidence, "budget", evidence.Budget())  # these alarms are not false
-    with pytest.raises(Broken) as caught:
+    with pytest.raises(LawFailed) as caught:
         run(law, *WRONG[law][mistake], rng)
     assert not caught.value.failure.what.startswith("calling"), "the function itself crashed"
 
@@ -272,7 +272,7 @@ def test_every_fit_asked_for_is_in_the_mathematics_tier(name, rng):
 
 
 def test_the_example_of_a_wrong_gap_can_be_pasted_and_run(rng, capsys):
-    with pytest.raises(Broken) as caught:
+    with pytest.raises(LawFailed) as caught:
         run("the_gap_is_twice_the_noise_variance_times_p_over_n", "fit", damped, rng)
     exec(caught.value.failure.code, {"fit": damped})
     assert "gap" in capsys.readouterr().out

@@ -10,12 +10,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from overfit.checking.contract import Broken
-
-from ..support import evidence
-from ..support.evidence import ERROR, MISS, Budget, Spread
-from ..support.linear import QUANTITIES, solve
-from ..support.settings import Setting, line, sine
+from overfit_laws import evidence
+from overfit_laws.evidence import ERROR, MISS, Budget, Spread
+from overfit_laws.failure import LawFailed
+from overfit_laws.problems.designs import Setting, line, sine
+from overfit_laws.problems.expectations import QUANTITIES, solve
 
 SHARE = Budget().total / Budget().shares
 LOOSE = 0.05
@@ -104,7 +103,7 @@ def failures(assertion):
         for _ in range(RUNS):
             try:
                 assertion()
-            except Broken:
+            except LawFailed:
                 count += 1
     return count
 

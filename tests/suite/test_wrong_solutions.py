@@ -6,9 +6,9 @@ Only the laws' fixed anchors are run, so no catch here is luck.
 import numpy as np
 import pytest
 
-from overfit.checking.contract import Broken
+from overfit_laws.failure import LawFailed
+from overfit_laws.subject import Subject
 
-from ..support.subject import Subject
 from .laws import LAWS, try_anchors
 from .solutions import wrong_curves, wrong_ridge, wrong_surfaces, wrong_validation  # noqa: F401
 from .solutions.mistakes import MISTAKES
@@ -21,7 +21,7 @@ from .solutions.mistakes import MISTAKES
 )
 def test_a_wrong_solution_is_caught(name, tier, law, function):
     assert (name, tier) in LAWS[law][1]
-    with pytest.raises(Broken):
+    with pytest.raises(LawFailed):
         try_anchors(law, name, tier, function)
 
 
@@ -33,7 +33,7 @@ def test_a_failing_anchor_is_shrunk():
             failing.append((degree, len(x)))
         return np.polynomial.Polynomial.fit(x, y, degree) + float(degree >= 2)
 
-    with pytest.raises(Broken):
+    with pytest.raises(LawFailed):
         LAWS["residuals_sum_to_zero"][0].on_anchors(Subject("fit", "mathematics", fit, patience=60))
     assert failing == [(2, 6), (2, 4)]
 

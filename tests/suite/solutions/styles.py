@@ -11,21 +11,8 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from . import careful, textbook
+from . import BOTH, MATHEMATICS, STYLES, careful, right, textbook
 from .textbook import powers
-
-STYLES = []  # (label, name in the contract, tier, function)
-MATHEMATICS, BOTH = ["mathematics"], ["mathematics", "numerics"]
-
-
-def right(names, tiers):
-    def register(function):
-        label = function.__name__
-        STYLES.extend((label, name, tier, function) for name in names.split() for tier in tiers)
-        return function
-
-    return register
-
 
 for name in ("fit", "fit_surface", "fit_ridge", "mse", "held_out_predictions", "loo_mse"):
     STYLES.append(("textbook", name, "mathematics", getattr(textbook, name)))

@@ -1,0 +1,118 @@
+"""The catalogue of variants: the other things that a function might compute.
+
+A variant is a convention where a course declares it, and a mistake anywhere else. Either way its
+sentence can name a failure, and the laws must be able to tell it from the right version.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from .declaration import F, Function, declared, import_folder
+
+
+@dataclass(frozen=True)
+class Convention:
+    """One value of one option, for every function that has the option."""
+
+    name: str
+    sentence: str
+    option: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`compute(right, *arguments)`, where `right` is the right version under any conventions."""
+
+    function: str
+    sentence: str
+    compute: Callable[..., Any]
+    caught_by: tuple[str, ...]
+    tier: str
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A mistake or some conventions, ready to be called as the function is."""
+
+    sentence: str
+    version: Callable[..., Any]
+    declare: tuple[str, ...] = ()
+
+
+_CONVENTIONS: dict[str, Convention] = {}
+_MISTAKES: list[Mistake] = []
+
+
+def convention(name: str, sentence: str, **setting: Any) -> None:
+    """Name one value of an option. Name its default too, for the courses that depart from it.
+
+    The sentence completes "Behaves like:", and `{function}` in it stands for the function's name.
+    """
+    ((option, value),) = setting.items()
+    _CONVENTIONS[name] = Convention(name, sentence, option, value)
+
+
+def mistake(
+    function: str, sentence: str, caught_by: str | Iterable[str] = (), tier: str = "mathematics"
+) -> Callable[[F], F]:
+    """Record `compute(right, *arguments)`, and the laws that must catch it on their anchors."""
+
+    def record(compute: F) -> F:
+        laws = (caught_by,) if isinstance(caught_by, str) else tuple(caught_by)
+        _MISTAKES.append(Mistake(function, sentence, compute, laws, tier))
+        return compute
+
+    return record
+
+
+def mistakes(
+    function: str,
+    changes: Mapping[str, Any],
+    caught_by: str | Iterable[str] = (),
+    tier: str = "mathematics",
+) -> Callable[[F], F]:
+    """Record a family, `compute(change, right, *arguments)`, with a sentence for each change."""
+
+    def record(compute: F) -> F:
+        for sentence, change in changes.items():
+            mistake(function, sentence, caught_by, tier)(partial(compute, change))
+        return compute
+
+    return record
+
+
+def known_conventions() -> Mapping[str, Convention]:
+    declared()  # each is defined beside a function that has its option
+    return _CONVENTIONS
+
+
+def known_mistakes() -> list[Mistake]:
+    import_folder("variants")
+    return _MISTAKES
+
+
+def variants(function: Function, options: Mapping[str, Any], title: str) -> Iterator[Variant]:
+    """All that the function might compute instead of what `options` ask, the nearest first."""
+    others = [
+        [None, *(c for c in known_conventions().values() if c.option == key and c.value != value)]
+        for key, value in options.items()
+    ]
+    departures = sorted(([*filter(None, each)] for each in itertools.product(*others)), key=len)
+
+    def under(conventions: list[Convention]) -> Variant:
+        return Variant(
+            "; ".join(c.sentence.format(function=title) for c in conventions),
+            partial(function.right, **{**options, **{c.option: c.value for c in conventions}}),
+            tuple(c.name for c in conventions),
+        )
+
+    yield from (under(each) for each in departures if len(each) == 1)
+    right = partial(function.right, **options)
+    for each in known_mistakes():
+        if each.function == function.name:
+            yield Variant(each.sentence, partial(each.compute, right))
+    yield from (under(each) for each in departures if len(each) > 1)

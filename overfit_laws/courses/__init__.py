@@ -1,0 +1,1 @@
+"""The courses that come with the package, each an ordinary course file."""

@@ -1,0 +1,1 @@
+"""The declared functions, each by a right version, and the conventions that they allow."""

@@ -1,0 +1,108 @@
+"""Naming a mistake: finding the variant that a failing function behaves like.
+
+Nothing is named on a guess. The variant has to give the function's own results on fresh inputs,
+and fail on its counterexample too. If the fresh inputs cannot tell the variant from the right
+version, it must also give the function's results on the counterexample and on inputs close by.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from . import evidence
+from .catalogue import Variant, variants
+from .failure import NotAttempted
+from .laws import Counterexample, breaks
+from .replay import Outcome, distance, replay, sampled
+from .subject import Call, Subject
+
+SAMPLES = 10
+CLOSER = 0.05  # the variant must be this much nearer to the function than the right version is
+
+
+def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -> Variant | None:
+    """The first variant in the catalogue that the function agrees with."""
+    function = subject.function
+    if not (function.traits or function.sample):
+        return None
+    compare = _ByTraits(subject, seed) if function.traits else _ByValues(subject, found, seed)
+    for variant in variants(function, vars(subject.options), subject.task.name):
+        other = subject.with_version(variant.version)
+        # A variant is wrong on purpose, and may be so in a way that trips the law's own arithmetic.
+        with suppress(Exception, NotAttempted), evidence.unbudgeted():
+            if compare.agrees(other) and breaks(other, found.example):
+                return variant
+    return None
+
+
+class _ByValues:
+    def __init__(self, subject: Subject, found: Counterexample, seed: Sequence[int]) -> None:
+        rng = np.random.default_rng(seed)
+        self.subject, self.right = subject, subject.with_version(subject.right)
+        self.fresh = [self._both([sampled(subject, rng)]) for _ in range(SAMPLES)]
+        self.counterexample = self._both(found.calls)
+        self.nearby = [self._both(_jittered(found.calls, rng)) for _ in range(2)]
+
+    def agrees(self, other: Subject) -> bool:
+        telling = 0
+        for trial in self.fresh:
+            if (wrong := self._shared_errors(other, *trial)) is None:
+                return False
+            telling += bool(wrong)
+        if telling >= SAMPLES / 2:
+            # The smallest example is often degenerate, where two spellings of a mistake part ways.
+            return True
+        nearby = (self._shared_errors(other, *trial) for trial in self.nearby)
+        return bool(self._shared_errors(other, *self.counterexample)) and None not in nearby
+
+    def _both(self, calls: list[Call]) -> tuple[list[Call], list[Outcome], list[Outcome]]:
+        return calls, list(replay(self.subject, calls)), list(replay(self.right, calls))
+
+    def _shared_errors(
+        self, other: Subject, calls: list[Call], own: list[Outcome], right: list[Outcome]
+    ) -> int | None:
+        """In how many calls the two are wrong alike. None if they differ in one."""
+        theirs, tolerance = list(replay(other, calls)), self.subject.function.tolerance
+        if len(theirs) != len(own):
+            return None
+        shared = 0
+        truths = {outcome.call: outcome for outcome in right}
+        for ours, variant in zip(own, theirs, strict=True):
+            apart = distance(self.subject, ours, variant)
+            error = distance(self.subject, ours, truths.get(ours.call, Outcome(ours.call)))
+            if apart > tolerance or (error > tolerance and apart > CLOSER * error):
+                return None
+            shared += error > tolerance and not ours.error  # many mistakes raise the same error
+        return shared
+
+
+class _ByTraits:
+    def __init__(self, subject: Subject, seed: Sequence[int]) -> None:
+        self.seed = seed
+        self.own, self.right = self._of(subject), self._of(subject.with_version(subject.right))
+
+    def agrees(self, other: Subject) -> bool:
+        return self.own not in (None, self.right) and self._of(other) == self.own
+
+    def _of(self, subject: Subject) -> Any:
+        assert subject.function.traits
+        with suppress(Exception, NotAttempted):
+            return subject.function.traits(subject, np.random.default_rng(self.seed))
+        return None
+
+
+def _jittered(calls: list[Call], rng: np.random.Generator) -> list[Call]:
+    """The same calls, with the floats in their arrays moved a little. A constant column stays."""
+    moved: dict[Call | None, Call | None] = {None: None}
+
+    def near(value: Any) -> Any:
+        if not (isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.ndim):
+            return value
+        return value + 0.01 * value.std(axis=0) * rng.standard_normal(value.shape)
+
+    for call in [*(each.maker for each in calls), *calls]:
+        if call and call not in moved:
+            moved[call] = Call([near(value) for value in call.arguments], moved[call.maker])
+    return [jittered for call in calls if (jittered := moved[call])]

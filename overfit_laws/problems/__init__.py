@@ -1,0 +1,1 @@
+"""What our laws are tried on, and the arithmetic that they measure with."""

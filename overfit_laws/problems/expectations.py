@@ -1,0 +1,132 @@
+"""The expected errors of a fit that is linear in y, exactly and by simulation.
+
+Such a fit is a matrix: its predictions are W y, and column i of W is its fit to the i-th unit
+vector. So n calls to a learner's function give every expectation in closed form, and stand in
+for the tens of thousands of calls that a simulation would need.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import evidence, expect
+from .designs import Setting
+from .polynomials import monomials
+
+# Each quantity as so much training MSE plus so much test MSE.
+QUANTITIES = {"training MSE": (1, 0), "test MSE": (0, 1), "gap": (-1, 1)}
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    """Fitted values are `hat @ y`, and predictions at the test inputs are `weights @ y`."""
+
+    setting: Setting
+    hat: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def target(self):
+        return self.setting.field(self.setting.test_inputs)
+
+    @property
+    def squared_bias(self):
+        """At each test input."""
+        return (self.target - self.weights @ self.setting.truth) ** 2
+
+    @property
+    def variance(self):
+        """At each test input."""
+        return self.setting.sigma**2 * np.sum(self.weights**2, axis=1)
+
+    @property
+    def test(self):
+        return np.mean(self.squared_bias + self.variance) + self.setting.sigma**2
+
+    @property
+    def training(self):
+        residual = np.eye(self.setting.n) - self.hat
+        noise = self.setting.sigma**2 * np.sum(residual**2, axis=1)
+        return np.mean((residual @ self.setting.truth) ** 2 + noise)
+
+    @property
+    def gap(self):
+        return self.test - self.training
+
+    def confirm(self, quantity, rng, expected=None):
+        """Assert that a quantity averages `expected`: in closed form, then on simulated data.
+
+        Without `expected`, only that simulation bears the closed form out.
+        """
+        of_training, of_test = QUANTITIES[quantity]
+        exact = of_training * self.training + of_test * self.test
+        what = f"{quantity} at degree {self.setting.degree} on {self.setting.n} rows"
+        if expected is not None:
+            what += f" with σ = {self.setting.sigma:.4g}"
+            tolerance = self.setting.tolerance
+            if quantity == "gap" and self.setting.at is None:
+                tolerance = 4e-6 * self.setting.sigma**2  # 2σ² times the mean of n leverages
+            expect.close(exact, expected, tolerance, f"the expected {what}")
+
+        def sample(trials):
+            y = self.setting.observe(rng, trials)
+            result = of_training * np.mean((y - y @ self.hat.T) ** 2, axis=1)
+            if of_test:
+                noise = self.setting.sigma * rng.standard_normal((trials, len(self.weights)))
+                result += np.mean((self.target + noise - y @ self.weights.T) ** 2, axis=1)
+            return result
+
+        spread = self.spread(quantity)
+        evidence.mean_is(sample, exact, spread, f"the simulated {what}")
+
+    def spread(self, quantity):
+        """A quantity is a quadratic form in z, the training noise followed by the test noise."""
+        (m, n), truth, sigma = self.weights.shape, self.setting.truth, self.setting.sigma
+        residuals = (  # each is offset + mixing @ z
+            (truth - self.hat @ truth, np.hstack([np.eye(n) - self.hat, np.zeros((n, m))])),
+            (self.target - self.weights @ truth, np.hstack([-self.weights, np.eye(m)])),
+        )
+        matrix = vector = 0
+        for share, (offset, mixing) in zip(QUANTITIES[quantity], residuals, strict=True):
+            matrix += share * sigma**2 * mixing.T @ mixing / len(offset)
+            vector += share * 2 * sigma * mixing.T @ offset / len(offset)
+        return evidence.Spread.quadratic(matrix, vector)
+
+
+def solve(setting):
+    """The suite's own least-squares or ridge fit."""
+    design = monomials(setting.x, setting.degree)
+    penalty = np.sqrt(setting.alpha) * np.eye(setting.p)[1:]
+    to_coef = np.linalg.pinv(np.vstack([design, penalty]))[:, : setting.n]
+    new = monomials(setting.test_inputs, setting.degree)
+    return LinearFit(setting, design @ to_coef, new @ to_coef)
+
+
+def read(subject, setting, rng):
+    """The learner's fit, read off from its fits to the unit vectors."""
+    x, at = setting.x, setting.at
+    model = (setting.degree, setting.alpha) if subject.name == "fit_ridge" else (setting.degree,)
+    inputs = x if at is None else np.concatenate([x, at])
+    matrix = matrix_of(lambda y: subject(x, y, *model)(inputs), setting, rng)
+    hat = matrix[: setting.n]
+    weights = hat if at is None else matrix[setting.n :]
+    return LinearFit(setting, hat, weights)
+
+
+def matrix_of(function, setting, rng):
+    """The matrix of a function of y, after checking on a noisy y that it is linear."""
+    matrix = np.column_stack([function(unit) for unit in np.eye(setting.n)])
+    y = setting.observe(rng)
+    tolerance = 2e-6 * np.abs(y).sum() * max(1, np.abs(matrix).max())
+    what = "the result for y, beside the sum of the results for each of its entries alone"
+    expect.close(function(y), matrix @ y, tolerance, what)
+    return matrix
+
+
+def exact_mean(function, setting):
+    """The expectation over the noise of a function that is quadratic in y, from 2n calls.
+
+    It depends on the noise's mean and covariance alone, which the points ±σ√n·eᵢ share.
+    """
+    steps = setting.sigma * np.sqrt(setting.n) * np.eye(setting.n)
+    return np.mean([function(setting.truth + step) for step in np.vstack([steps, -steps])])

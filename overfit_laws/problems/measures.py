@@ -1,0 +1,52 @@
+"""What the exact laws measure of a fitting function, in the suite's own arithmetic."""
+
+import numpy as np
+
+from .. import expect
+from .tiers import tolerance
+
+
+def fitted(subject, problem, *, x=None, y=None, degree=None, alpha=None):
+    """The subject's predictor for a problem, with any part of that problem replaced."""
+    arguments = [
+        problem.x if x is None else x,
+        problem.y if y is None else y,
+        problem.degree if degree is None else degree,
+    ]
+    if subject.name == "fit_ridge":
+        arguments.append(problem.alpha if alpha is None else alpha)
+    return subject(*arguments)
+
+
+def residuals(subject, problem, **changes):
+    """y less the fitted values."""
+    predict = fitted(subject, problem, **changes)
+    return changes.get("y", problem.y) - predict(changes.get("x", problem.x))
+
+
+def training_mse(subject, problem, **changes):
+    """The mean squared residual."""
+    return float(np.mean(residuals(subject, problem, **changes) ** 2))
+
+
+def leverage(subject, problem, row, **changes):
+    """A row's weight in its own fitted value: fit a y that is 1 there and 0 elsewhere."""
+    unit = (np.arange(problem.n) == row).astype(float)
+    return fitted(subject, problem, y=unit, **changes)(problem.x[[row]])[0]
+
+
+def hat_trace(subject, problem, **changes):
+    """The sum of the leverages."""
+    return sum(leverage(subject, problem, row, **changes) for row in range(problem.n))
+
+
+def expect_predictions(predict, truth, problem, what):
+    """`predict` gives `truth` at the training inputs and at fresh ones.
+
+    `truth` holds the values at `problem.everywhere`. Those outside the training range can be
+    large, so the training rows are judged first, on their own scale.
+    """
+    known, new = truth[: problem.n], truth[problem.n :]
+    expect.close(predict(problem.x), known, tolerance(problem.y, known), f"{what}, at x")
+    allowed = tolerance(problem.y, truth)
+    expect.close(predict(problem.fresh), new, allowed, f"{what}, at new inputs")

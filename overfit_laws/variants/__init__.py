@@ -1,0 +1,1 @@
+"""The mistakes of the catalogue, a file for each group of functions."""

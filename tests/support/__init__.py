@@ -1,1 +1,0 @@
-"""What the laws stand on: problems, oracles, assertions."""
