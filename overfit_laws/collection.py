@@ -117,7 +117,7 @@ class Collection:
     def _plan(self, position: int, item: Any) -> Result:
         name, lesson = item.originalname.removeprefix("test_"), Lesson.of(item.function)
         chapter = Lesson.of(item.module).claim.rstrip(".") or item.path.name
-        claim = lesson.claim or f"{name.replace('_', ' ').capitalize()}."
+        claim = lesson.claim or item.originalname
         result = Result(position, chapter, name, claim, lesson.hint, "", TIERS[0])
         if not (law := law_of(item.function)):
             shown = self.checking and is_chapter(item.path)
