@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from overfit_laws.notebook import check as check
+
     from .polynomial.curves import learning_curve as learning_curve
     from .polynomial.curves import ridge_path as ridge_path
     from .polynomial.curves import validation_curve as validation_curve
@@ -27,24 +29,25 @@ if TYPE_CHECKING:
     from .tools.history.logs import history as history
 
 _HOMES = {
-    "Curve": "polynomial.selection",
-    "ExpectedErrors": "polynomial.theory",
-    "FlatField": "tools.flatfield.flatten",
-    "History": "tools.history.judgement",
-    "Interval": "polynomial.model",
-    "Model": "polynomial.model",
-    "PolynomialRegression": "polynomial.estimator",
-    "RankWarning": "polynomial.fitting",
-    "Report": "tools.diagnosis.report",
-    "Verdict": "tools.diagnosis.report",
-    "diagnose": "tools.diagnosis.diagnose",
-    "expected_errors": "polynomial.theory",
-    "fit": "polynomial.fitting",
-    "flatten": "tools.flatfield.flatten",
-    "history": "tools.history.logs",
-    "learning_curve": "polynomial.curves",
-    "ridge_path": "polynomial.curves",
-    "validation_curve": "polynomial.curves",
+    "Curve": ".polynomial.selection",
+    "ExpectedErrors": ".polynomial.theory",
+    "FlatField": ".tools.flatfield.flatten",
+    "History": ".tools.history.judgement",
+    "Interval": ".polynomial.model",
+    "Model": ".polynomial.model",
+    "PolynomialRegression": ".polynomial.estimator",
+    "RankWarning": ".polynomial.fitting",
+    "Report": ".tools.diagnosis.report",
+    "Verdict": ".tools.diagnosis.report",
+    "check": "overfit_laws.notebook",
+    "diagnose": ".tools.diagnosis.diagnose",
+    "expected_errors": ".polynomial.theory",
+    "fit": ".polynomial.fitting",
+    "flatten": ".tools.flatfield.flatten",
+    "history": ".tools.history.logs",
+    "learning_curve": ".polynomial.curves",
+    "ridge_path": ".polynomial.curves",
+    "validation_curve": ".polynomial.curves",
 }
 __all__ = list(_HOMES)
 
@@ -52,7 +55,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'overfit' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    value = globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
     return value
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from .results import TIERS, Result, Run, Status, all_passed, overall
@@ -16,11 +16,12 @@ _TIER_TITLES = {
     "mathematics": "Mathematics: on well-conditioned inputs",
     "numerics": "Numerics: on years, timestamps, extreme scales, integers and high degrees",
 }
-_COLOURS = {
-    r"^FAILED|(?<=  )failed\b": "1;31",
-    r"(?<=  )passed\b": "32",
-    r"Behaves like:.*": "1;33",
+_ROLES = {
+    "failed": r"^FAILED|(?<=  )failed\b",
+    "passed": r"(?<=  )passed\b",
+    "named": r"(?<=^  )Behaves like:.*",
 }
+_COLOURS = {"failed": "1;31", "passed": "32", "named": "1;33"}
 
 
 def checklist(run: Run, everything: bool = False) -> str:
@@ -32,11 +33,15 @@ def checklist(run: Run, everything: bool = False) -> str:
     return printable("\n\n".join(filter(None, [*blocks, _table(run), closing])))
 
 
+def highlighted(text: str, mark: Callable[[str, str], str]) -> str:
+    """A checklist with `mark(role, words)` in place of the words that matter most."""
+    pattern = "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items())
+    return re.sub(pattern, lambda m: mark(str(m.lastgroup), m[0]), text, flags=re.MULTILINE)
+
+
 def coloured(text: str) -> str:
     """A checklist for a terminal."""
-    for pattern, code in _COLOURS.items():
-        text = re.sub(pattern, f"\x1b[{code}m\\g<0>\x1b[0m", text, flags=re.MULTILINE)
-    return text
+    return highlighted(text, lambda role, words: f"\x1b[{_COLOURS[role]}m{words}\x1b[0m")
 
 
 def explanation(result: Result, lines: int | None = None) -> str:

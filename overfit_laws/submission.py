@@ -15,13 +15,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pytest
+
+from . import imports
 from .course import Course
+from .definitions import is_definition, is_worth_a_note
 from .failure import describe
 from .journal import Journal
+from .pulse import CHECKED_MODULE as MODULE
 from .source import Cell, compiled, defines, read_cells
 from .watch import Watch
 
-MODULE = "checked_file"  # not "submission", which a course may have a module of its own for
 PER_IMPORT = 6  # time limits; matplotlib's first import builds a list of fonts
 TOP_LEVEL = 6  # time limits, for all the statements that are not definitions
 MAX_ABANDONED = 3  # after so many hangs or crashes, as after TOP_LEVEL, only definitions are run
@@ -57,7 +61,7 @@ class Submission:
             for statement in cell.tree.body:
                 key = (cell.label, statement.lineno, statement.col_offset)
                 optional = not defines(statement, self.wanted)
-                if optional and self.course.only_definitions:
+                if self.course.only_definitions and not is_definition(statement):
                     continue
                 if key in self.journal.endings:
                     abandoned, cause = abandoned + 1, self.journal.endings[key].cause
@@ -68,7 +72,7 @@ class Submission:
                     self.journal.write("facts", {"under way": key})
                     cause = self._execute(cell, statement)
                     spent += (time.monotonic() - started) * optional
-                if cause:
+                if cause and (is_worth_a_note(statement) or not self.course.only_definitions):
                     note = f"{cell.label}, line {statement.lineno} was skipped: {cause}"
                     self.journal.write("notes", {key: note})
                 functions |= {k: namespace[k] for k in self.wanted if callable(namespace.get(k))}
@@ -83,24 +87,27 @@ class Submission:
     @contextmanager
     def with_helpers(self, helpers: Mapping[str, Any]) -> Iterator[None]:
         """Put these versions in for the learner's, wherever the learner's code would find them."""
-        modules = [
-            module
-            for module in list(sys.modules.values())
-            if module is self.module or self.watch.is_learners(vars(module).get("__file__") or "")
+        namespaces = [getattr(value, "__globals__", {}) for value in vars(self.module).values()]
+        namespaces += [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+        own = [
+            namespace
+            for namespace in namespaces
+            if isinstance(namespace, dict) and self._is_own(namespace)
         ]
-        replaced = []
-        for name, right in helpers.items():
-            owner, _, attribute = name.rpartition(".")
-            homes = [attrgetter(owner)(self.module)] if owner and self.has(name) else []
-            for home in homes if owner else modules:
-                if attribute in vars(home):
-                    replaced.append((home, attribute, vars(home)[attribute]))
-                    setattr(home, attribute, right)
-        try:
+        with pytest.MonkeyPatch.context() as patch:
+            for name, right in helpers.items():
+                owner, _, attribute = name.rpartition(".")
+                if owner and self.has(name):
+                    patch.setattr(attrgetter(owner)(self.module), attribute, right)
+                for namespace in (each for each in own if name in each):
+                    patch.setitem(namespace, name, right)
             yield
-        finally:
-            for home, attribute, original in replaced:
-                setattr(home, attribute, original)
+
+    def _is_own(self, namespace: Mapping[str, Any]) -> bool:
+        """Functions that came from a notebook's memory have globals that are no module's."""
+        module = sys.modules.get(namespace.get("__name__", ""))
+        detached = getattr(module, "__dict__", None) is not namespace
+        return detached or self.watch.is_learners(namespace.get("__file__") or "")
 
     def _prepare(self, work: Path) -> None:
         work.mkdir(exist_ok=True)
@@ -118,9 +125,7 @@ class Submission:
         sys.modules[MODULE] = self.module
         sys.path += [str(copy.parent), str(self.path.parent)]
         sys.dont_write_bytecode = True
-        for name, contents in self.course.stand_ins.items():
-            sys.modules[name] = ModuleType(name)
-            vars(sys.modules[name]).update(contents)
+        imports.install(self.course)
 
     def _execute(self, cell: Cell, statement: ast.stmt) -> str:
         """Run one statement, and return what went wrong, if anything."""
