@@ -11,13 +11,15 @@ see a 10% error 99 times in 100. It draws them once: nothing is retried.
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import scipy  # whose submodules load on first use
+from numpy.typing import NDArray
 
 from . import expect
 
@@ -34,7 +36,7 @@ class Budget:
     shares: int = 1000
     spent: int = 0
 
-    def spend(self):
+    def spend(self) -> float:
         """Take one share, and return the false-alarm rate that it allows."""
         if self.spent >= self.shares:
             raise RuntimeError(
@@ -66,12 +68,12 @@ class Spread:
     scale: float = 0.0
 
     @classmethod
-    def bounded(cls, low, high):
+    def bounded(cls, low: float, high: float) -> Self:
         """Of any trial that lies between two limits (Hoeffding's lemma)."""
         return cls((high - low) ** 2 / 4)
 
     @classmethod
-    def quadratic(cls, matrix, vector):
+    def quadratic(cls, matrix: NDArray[Any], vector: NDArray[Any]) -> Self:
         """Of zᵀ·matrix·z + vector·z, for a symmetric matrix and standard normal z."""
         # Along an eigenvector with eigenvalue λ, where the vector has the component b,
         # log E exp(s(λz² + bz − λ)) = s²b²/(2(1 − 2sλ)) − log(1 − 2sλ)/2 − sλ
@@ -80,7 +82,7 @@ class Spread:
         norm = np.linalg.norm(matrix)
         return cls(2 * norm**2 + vector @ vector, 2 * norm)
 
-    def radius(self, trials, chance):
+    def radius(self, trials: int, chance: float) -> float:
         """How far the mean of the trials can stray to one side, but for that chance."""
         rarity = -math.log(chance) / trials
         return math.sqrt(2 * self.variance * rarity) + self.scale * rarity
@@ -95,19 +97,26 @@ class Plan:
     high: float
 
 
-def mean_is(sample, expected, spread, what):
+def mean_is(sample: Callable[[int], Any], expected: float, spread: Spread, what: str) -> None:
     """Assert that the trials of `sample(trials)`, which have this spread, average `expected`."""
     plan = mean_plan(expected, spread, budget.spend())
     _judge(plan, np.sum(sample(plan.trials)), expected, what)
 
 
-def chi_squared_is(sample, freedom, what):
+def chi_squared_is(sample: Callable[[int], Any], freedom: float, what: str) -> None:
     """Assert that the trials of `sample(trials)` add up as χ² variables of this freedom do."""
     plan = chi_squared_plan(freedom, budget.spend())
     _judge(plan, np.sum(sample(plan.trials)), freedom, what)
 
 
-def rate_is(count, expected, what, *, events=1, error=ERROR):
+def rate_is(
+    count: Callable[[int], Any],
+    expected: float,
+    what: str,
+    *,
+    events: int = 1,
+    error: float = ERROR,
+) -> None:
     """Assert that an event has this probability. `count(trials)` says how often it happened.
 
     Several events of one probability can be counted in the same trials: they split the share.
@@ -118,7 +127,7 @@ def rate_is(count, expected, what, *, events=1, error=ERROR):
     _judge(plan, furthest, expected, what)
 
 
-def rate_at_least(trial, sound, unsound, what):
+def rate_at_least(trial: Callable[[], Hashable], sound: float, unsound: float, what: str) -> None:
     """Assert that `trial()` is true at the rate `sound` or more, in as few trials as will do.
 
     This is Wald's sequential test, for trials that are costly. At any rate from `sound` up the
@@ -140,7 +149,7 @@ def rate_at_least(trial, sound, unsound, what):
     )
 
 
-def all_occur(trial, outcomes, what):
+def all_occur(trial: Callable[[], Hashable], outcomes: int, what: str) -> None:
     """Assert that `trial()` gives each of so many equally likely outcomes, sooner or later."""
     # Some outcome is still missing after t trials with probability ≤ outcomes·(1 − 1/outcomes)^t.
     trials = math.ceil(math.log(budget.spend() / outcomes) / math.log1p(-1 / outcomes))
@@ -153,10 +162,10 @@ def all_occur(trial, outcomes, what):
 
 
 @cache
-def mean_plan(expected, spread, alarm):
+def mean_plan(expected: float, spread: Spread, alarm: float) -> Plan:
     """Limits from the spread's tail bound. An error may widen the spread in proportion."""
 
-    def powerful(trials):
+    def powerful(trials: int) -> bool:
         blur = spread.radius(trials, alarm / 2) + (1 + ERROR) * spread.radius(trials, MISS)
         return blur <= ERROR * abs(expected)
 
@@ -166,10 +175,10 @@ def mean_plan(expected, spread, alarm):
 
 
 @cache
-def chi_squared_plan(freedom, alarm):
+def chi_squared_plan(freedom: float, alarm: float) -> Plan:
     """Limits from exact quantiles: a sum of independent χ² variables is χ² too."""
 
-    def plan(trials):
+    def plan(trials: int) -> Plan:
         total = trials * freedom
         return Plan(
             trials,
@@ -177,20 +186,20 @@ def chi_squared_plan(freedom, alarm):
             scipy.special.chdtri(total, alarm / 2),
         )
 
-    def powerful(trials):
+    def powerful(trials: int) -> bool:
         limits, total = plan(trials), trials * freedom
         too_small = scipy.special.chdtrc(total, limits.low / (1 - ERROR))
         too_large = scipy.special.chdtr(total, limits.high / (1 + ERROR))
-        return max(too_small, too_large) <= MISS
+        return bool(max(too_small, too_large) <= MISS)
 
     return plan(_enough(powerful))
 
 
 @cache
-def rate_plan(rate, alarm, error=ERROR):
+def rate_plan(rate: float, alarm: float, error: float = ERROR) -> Plan:
     """Limits from exact binomial quantiles."""
 
-    def plan(trials):
+    def plan(trials: int) -> Plan:
         counts = range(trials + 1)
         low = bisect_left(
             counts, True, key=lambda k: scipy.special.bdtr(k, trials, rate) > alarm / 2
@@ -200,16 +209,16 @@ def rate_plan(rate, alarm, error=ERROR):
         )
         return Plan(trials, low, high)
 
-    def powerful(trials):
+    def powerful(trials: int) -> bool:
         limits = plan(trials)
         too_rare = scipy.special.bdtrc(limits.low - 1, trials, rate * (1 - error))
         too_common = scipy.special.bdtr(limits.high, trials, min(rate * (1 + error), 1))
-        return too_rare <= MISS and too_common <= MISS
+        return bool(max(too_rare, too_common) <= MISS)
 
     return plan(_enough(powerful))
 
 
-def _enough(powerful):
+def _enough(powerful: Callable[[int], bool]) -> int:
     """A number of trials that is powerful enough, within 5% of where power is first reached."""
     trials = 1
     while not powerful(trials):
@@ -219,7 +228,7 @@ def _enough(powerful):
     return trials
 
 
-def _judge(plan, total, expected, what):
+def _judge(plan: Plan, total: float, expected: float, what: str) -> None:
     low, high = plan.low / plan.trials, plan.high / plan.trials
     expect.that(
         plan.low <= total <= plan.high,

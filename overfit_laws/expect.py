@@ -3,12 +3,15 @@
 `what` is a short noun phrase.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from overfit_laws.failure import Failure, LawFailed
 
 
-def close(observed, expected, tolerance, what):
+def close(observed: ArrayLike, expected: ArrayLike, tolerance: ArrayLike, what: str) -> None:
     """Every entry is within the absolute `tolerance` of its expected value."""
     if np.ndim(expected) and np.shape(observed) != np.shape(expected):
         shapes = f"shape {np.shape(expected)}", f"shape {np.shape(observed)}"
@@ -18,23 +21,32 @@ def close(observed, expected, tolerance, what):
     _judge(excess, observed, expected, what, "{}", tolerance)
 
 
-def at_most(observed, bound, what):
+def at_most(observed: ArrayLike, bound: ArrayLike, what: str) -> None:
     """No entry is above its bound."""
     _judge(np.subtract(observed, bound, dtype=float), observed, bound, what, "at most {}")
 
 
-def at_least(observed, bound, what):
+def at_least(observed: ArrayLike, bound: ArrayLike, what: str) -> None:
     """No entry is below its bound."""
     _judge(np.subtract(bound, observed, dtype=float), observed, bound, what, "at least {}")
 
 
-def that(condition, what, *, expected="true", observed="false"):
+def that(
+    condition: object, what: str, *, expected: object = "true", observed: object = "false"
+) -> None:
     """The condition holds. `expected` and `observed` say in words what was compared."""
     if not condition:
         raise LawFailed(Failure(what, str(expected), str(observed)))
 
 
-def _judge(excess, observed, expected, what, wording, tolerance=None):
+def _judge(
+    excess: Any,
+    observed: ArrayLike,
+    expected: ArrayLike,
+    what: str,
+    wording: str,
+    tolerance: ArrayLike | None = None,
+) -> None:
     """Report the entry with the largest excess, if any is positive or NaN."""
     if np.all(excess <= 0):
         return

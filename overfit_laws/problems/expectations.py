@@ -5,13 +5,16 @@ vector. So n calls to a learner's function give every expectation in closed form
 for the tens of thousands of calls that a simulation would need.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .. import evidence, expect
+from ..subject import Subject
 from .designs import Setting
-from .polynomials import monomials
+from .polynomials import Array, monomials
 
 # Each quantity as so much training MSE plus so much test MSE.
 QUANTITIES = {"training MSE": (1, 0), "test MSE": (0, 1), "gap": (-1, 1)}
@@ -22,38 +25,40 @@ class LinearFit:
     """Fitted values are `hat @ y`, and predictions at the test inputs are `weights @ y`."""
 
     setting: Setting
-    hat: np.ndarray
-    weights: np.ndarray
+    hat: Array
+    weights: Array
 
     @property
-    def target(self):
+    def target(self) -> Array:
         return self.setting.field(self.setting.test_inputs)
 
     @property
-    def squared_bias(self):
+    def squared_bias(self) -> Array:
         """At each test input."""
         return (self.target - self.weights @ self.setting.truth) ** 2
 
     @property
-    def variance(self):
+    def variance(self) -> Array:
         """At each test input."""
         return self.setting.sigma**2 * np.sum(self.weights**2, axis=1)
 
     @property
-    def test(self):
+    def test(self) -> float:
         return np.mean(self.squared_bias + self.variance) + self.setting.sigma**2
 
     @property
-    def training(self):
+    def training(self) -> float:
         residual = np.eye(self.setting.n) - self.hat
         noise = self.setting.sigma**2 * np.sum(residual**2, axis=1)
         return np.mean((residual @ self.setting.truth) ** 2 + noise)
 
     @property
-    def gap(self):
+    def gap(self) -> float:
         return self.test - self.training
 
-    def confirm(self, quantity, rng, expected=None):
+    def confirm(
+        self, quantity: str, rng: np.random.Generator, expected: float | None = None
+    ) -> None:
         """Assert that a quantity averages `expected`: in closed form, then on simulated data.
 
         Without `expected`, only that simulation bears the closed form out.
@@ -68,7 +73,7 @@ class LinearFit:
                 tolerance = 4e-6 * self.setting.sigma**2  # 2σ² times the mean of n leverages
             expect.close(exact, expected, tolerance, f"the expected {what}")
 
-        def sample(trials):
+        def sample(trials: int) -> Array:
             y = self.setting.observe(rng, trials)
             result = of_training * np.mean((y - y @ self.hat.T) ** 2, axis=1)
             if of_test:
@@ -79,21 +84,21 @@ class LinearFit:
         spread = self.spread(quantity)
         evidence.mean_is(sample, exact, spread, f"the simulated {what}")
 
-    def spread(self, quantity):
+    def spread(self, quantity: str) -> evidence.Spread:
         """A quantity is a quadratic form in z, the training noise followed by the test noise."""
         (m, n), truth, sigma = self.weights.shape, self.setting.truth, self.setting.sigma
         residuals = (  # each is offset + mixing @ z
             (truth - self.hat @ truth, np.hstack([np.eye(n) - self.hat, np.zeros((n, m))])),
             (self.target - self.weights @ truth, np.hstack([-self.weights, np.eye(m)])),
         )
-        matrix = vector = 0
+        matrix, vector = np.zeros((n + m, n + m)), np.zeros(n + m)
         for share, (offset, mixing) in zip(QUANTITIES[quantity], residuals, strict=True):
             matrix += share * sigma**2 * mixing.T @ mixing / len(offset)
             vector += share * 2 * sigma * mixing.T @ offset / len(offset)
         return evidence.Spread.quadratic(matrix, vector)
 
 
-def solve(setting):
+def solve(setting: Setting) -> LinearFit:
     """The suite's own least-squares or ridge fit."""
     design = monomials(setting.x, setting.degree)
     penalty = np.sqrt(setting.alpha) * np.eye(setting.p)[1:]
@@ -102,7 +107,7 @@ def solve(setting):
     return LinearFit(setting, design @ to_coef, new @ to_coef)
 
 
-def read(subject, setting, rng):
+def read(subject: Subject, setting: Setting, rng: np.random.Generator) -> LinearFit:
     """The learner's fit, read off from its fits to the unit vectors."""
     x, at = setting.x, setting.at
     model = (setting.degree, setting.alpha) if subject.name == "fit_ridge" else (setting.degree,)
@@ -113,7 +118,9 @@ def read(subject, setting, rng):
     return LinearFit(setting, hat, weights)
 
 
-def matrix_of(function, setting, rng):
+def matrix_of(
+    function: Callable[[Array], Any], setting: Setting, rng: np.random.Generator
+) -> Array:
     """The matrix of a function of y, after checking on a noisy y that it is linear."""
     matrix = np.column_stack([function(unit) for unit in np.eye(setting.n)])
     y = setting.observe(rng)
@@ -123,7 +130,7 @@ def matrix_of(function, setting, rng):
     return matrix
 
 
-def exact_mean(function, setting):
+def exact_mean(function: Callable[[Array], Any], setting: Setting) -> float:
     """The expectation over the noise of a function that is quadratic in y, from 2n calls.
 
     It depends on the noise's mean and covariance alone, which the points ±σ√n·eᵢ share.

@@ -3,39 +3,42 @@
 Each table starts with its plainest entry, which is where shrinking leads.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from .polynomials import Array, Field
+
 # The inputs of a table that is drawn outright, in the order in which they shrink.
 GRID = (0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 0.5, -0.5, 1.5, -1.5, 2.5, -2.5)
 
 
-def _even(n, inputs, rng):
+def _even(n: int, inputs: int, rng: np.random.Generator) -> Array:
     if inputs == 1:
         return np.arange(n)[:, None]
     side = int(np.ceil(np.sqrt(n)))
     return np.column_stack(np.divmod(np.linspace(0, side**2 - 1, n).round(), side))
 
 
-def _clustered(n, inputs, rng):
+def _clustered(n: int, inputs: int, rng: np.random.Generator) -> Array:
     centres = np.array([[0.0, 0.2], [1.0, 0.6], [0.3, 1.0]])[np.arange(n) % 3, :inputs]
     return rng.permutation(centres + rng.uniform(-0.1, 0.1, (n, inputs)))
 
 
-def _repeated(n, inputs, rng):
+def _repeated(n: int, inputs: int, rng: np.random.Generator) -> Array:
     distinct = rng.random((max(2, 2 * n // 3), inputs))
     return np.vstack([distinct, rng.choice(distinct, n - len(distinct))])
 
 
-def _correlated(n, inputs, rng):
+def _correlated(n: int, inputs: int, rng: np.random.Generator) -> Array:
     descending = np.cos(np.linspace(0, np.pi, n))
     return descending[:, None] + rng.uniform(0, 0.15, (n, inputs))
 
 
 # Each gives (n, inputs) positions, which are then stretched over the range of their units.
-DESIGNS = {
+DESIGNS: dict[str, Callable[[int, int, np.random.Generator], Array]] = {
     "even": _even,
     "scattered": lambda n, inputs, rng: rng.random((n, inputs)),
     "repeated": _repeated,
@@ -100,21 +103,21 @@ HEIGHTS = {
 }
 
 
-def polynomial(degree, inputs, rng):
+def polynomial(degree: int, inputs: int, rng: np.random.Generator) -> Field:
     """A random polynomial on [-1, 1] in which every term, up to the last, plainly counts."""
     coef = rng.choice([-2.0, -1.0, 1.0, 2.0], (degree + 1,) * inputs)
     if inputs == 1:
         return lambda t: chebyshev.chebval(t.ravel(), coef)
     coef[np.add.outer(range(degree + 1), range(degree + 1)) > degree] = 0
-    return lambda t: chebyshev.chebval2d(*t.T, coef)
+    return lambda t: chebyshev.chebval2d(t[:, 0], t[:, 1], coef)
 
 
-def _spike(t, rng):
+def _spike(t: Array, rng: np.random.Generator) -> Array:
     return t[:, 0] + 30.0 * (np.arange(len(t)) == rng.integers(len(t)))
 
 
 # Each maps (n, inputs) positions in [-1, 1] to n values of about unit size.
-FIELDS = {
+FIELDS: dict[str, Callable[[Array, np.random.Generator], Array]] = {
     "rough": lambda t, rng: rng.normal(size=len(t)) + 0.5,
     "sinusoid": lambda t, rng: np.sin(t @ rng.uniform(2, 5, t.shape[1]) + 1),
     "vignette": lambda t, rng: 2 / (1 + np.sum((t - 0.2) ** 2, axis=1)) ** 2,

@@ -1,12 +1,25 @@
 """What the exact laws measure of a fitting function, in the suite's own arithmetic."""
 
+from typing import Any
+
 import numpy as np
 
 from .. import expect
+from ..subject import Subject
+from .polynomials import Array, Field
+from .recipes import Problem
 from .tiers import tolerance
 
 
-def fitted(subject, problem, *, x=None, y=None, degree=None, alpha=None):
+def fitted(
+    subject: Subject,
+    problem: Problem,
+    *,
+    x: Array | None = None,
+    y: Array | None = None,
+    degree: int | None = None,
+    alpha: float | None = None,
+) -> Field:
     """The subject's predictor for a problem, with any part of that problem replaced."""
     arguments = [
         problem.x if x is None else x,
@@ -18,29 +31,29 @@ def fitted(subject, problem, *, x=None, y=None, degree=None, alpha=None):
     return subject(*arguments)
 
 
-def residuals(subject, problem, **changes):
+def residuals(subject: Subject, problem: Problem, **changes: Any) -> Array:
     """y less the fitted values."""
     predict = fitted(subject, problem, **changes)
     return changes.get("y", problem.y) - predict(changes.get("x", problem.x))
 
 
-def training_mse(subject, problem, **changes):
+def training_mse(subject: Subject, problem: Problem, **changes: Any) -> float:
     """The mean squared residual."""
     return float(np.mean(residuals(subject, problem, **changes) ** 2))
 
 
-def leverage(subject, problem, row, **changes):
+def leverage(subject: Subject, problem: Problem, row: int, **changes: Any) -> float:
     """A row's weight in its own fitted value: fit a y that is 1 there and 0 elsewhere."""
     unit = (np.arange(problem.n) == row).astype(float)
     return fitted(subject, problem, y=unit, **changes)(problem.x[[row]])[0]
 
 
-def hat_trace(subject, problem, **changes):
+def hat_trace(subject: Subject, problem: Problem, **changes: Any) -> float:
     """The sum of the leverages."""
     return sum(leverage(subject, problem, row, **changes) for row in range(problem.n))
 
 
-def expect_predictions(predict, truth, problem, what):
+def expect_predictions(predict: Field, truth: Array, problem: Problem, what: str) -> None:
     """`predict` gives `truth` at the training inputs and at fresh ones.
 
     `truth` holds the values at `problem.everywhere`. Those outside the training range can be

@@ -10,10 +10,10 @@ from math import gcd
 
 import numpy as np
 
-from .polynomials import monomials
+from .polynomials import Array, monomials
 
 
-def predictions(x, y, degree, at, alpha=0.0):
+def predictions(x: Array, y: Array, degree: int, at: Array, alpha: float = 0.0) -> Array:
     """The values at `at` of the least-squares polynomial, under the ridge penalty `alpha`."""
     inputs = np.concatenate([x, at])
     if alpha:
@@ -26,20 +26,20 @@ def predictions(x, y, degree, at, alpha=0.0):
     design, new = np.split(monomials(whole, degree), [len(x)])
     values, unit = _over_one_denominator(y)
     gram = bottom * (design.T @ design)
-    if alpha:
+    if penalty is not None:
         gram += np.diag(penalty)
     coef, determinant = _solve(gram, bottom * (design.T @ values)[:, None])
     return (new @ coef[:, 0] / (determinant * unit)).astype(float)
 
 
-def leverages(x, degree):
+def leverages(x: Array, degree: int) -> Array:
     """The diagonal of the hat matrix X (XᵀX)⁻¹ Xᵀ."""
     design = monomials(_in_grid_steps(x), degree)
     solved, determinant = _solve(design.T @ design, design.T)
     return ((design.T * solved).sum(axis=0) / determinant).astype(float)
 
 
-def held_out_predictions(x, y, degree, folds):
+def held_out_predictions(x: Array, y: Array, degree: int, folds: list[Array]) -> Array:
     """Each row's prediction by a refit without its fold."""
     predicted = np.empty(len(y))
     for fold in folds:
@@ -47,21 +47,21 @@ def held_out_predictions(x, y, degree, folds):
     return predicted
 
 
-def mean_square(y, predicted):
+def mean_square(y: Array, predicted: Array) -> float:
     """The mean of the squared differences."""
     whole, unit = _over_one_denominator(np.concatenate([y, predicted]))
     errors = whole[: len(y)] - whole[len(y) :]
     return float(Fraction(errors @ errors, len(y) * unit**2))
 
 
-def _over_one_denominator(values):
+def _over_one_denominator(values: Array) -> tuple[Array, int]:
     """Integers, and the power of two that divides them to give `values`."""
     ratios = [value.as_integer_ratio() for value in values.tolist()]
     denominator = max(bottom for _, bottom in ratios)
     return np.array([top * (denominator // bottom) for top, bottom in ratios], "O"), denominator
 
 
-def _in_grid_steps(x):
+def _in_grid_steps(x: Array) -> Array:
     """The smallest integers that are an affine image of each input: the fit is the same."""
     if x.ndim == 2:
         return np.column_stack([_in_grid_steps(column) for column in x.T])
@@ -70,7 +70,7 @@ def _in_grid_steps(x):
     return whole // (gcd(*whole) or 1)
 
 
-def _solve(matrix, right):
+def _solve(matrix: Array, right: Array) -> tuple[Array, int]:
     """Integers z and d such that matrix @ z = d · right, for a positive definite matrix.
 
     This is Bareiss's elimination. Each entry is at every step a minor of the original matrix,

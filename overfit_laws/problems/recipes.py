@@ -5,6 +5,7 @@ that leans too hard on a single row gets more rows, until every bound holds.
 """
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
@@ -12,8 +13,16 @@ import numpy as np
 
 from . import ingredients
 from .ingredients import DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
-from .polynomials import count_terms, mapped
-from .tiers import MAX_LEVERAGE, TIERS, alpha_exponent, leverages, squared_tolerance, tolerance
+from .polynomials import Array, Field, count_terms, mapped
+from .tiers import (
+    MAX_LEVERAGE,
+    TIERS,
+    Tier,
+    alpha_exponent,
+    leverages,
+    squared_tolerance,
+    tolerance,
+)
 
 READABLE_ROWS = 20  # up to here the numbers are short, since a learner may have to read them
 SHORT_TERMS = 10  # past here the inputs lie on a binary grid, which keeps the oracle quick
@@ -42,36 +51,36 @@ class Problem:
     recipe: Recipe
     function: str
     tier: str
-    x: np.ndarray
-    y: np.ndarray
+    x: Array
+    y: Array
     degree: int
-    folds: list[np.ndarray]
+    folds: list[Array]
 
     @property
-    def n(self):
+    def n(self) -> int:
         return len(self.y)
 
     @property
-    def p(self):
+    def p(self) -> int:
         return count_terms(self.degree, self.x.ndim)
 
     @property
-    def tolerance(self):
+    def tolerance(self) -> float:
         return tolerance(self.y)
 
     @property
-    def squared_tolerance(self):
+    def squared_tolerance(self) -> float:
         return squared_tolerance(self.y)
 
     @cached_property
-    def alpha(self):
+    def alpha(self) -> float:
         """A ridge penalty. Any smaller one is within the tier too."""
         if self.tier == "mathematics":
             return float(f"2.5e{self.recipe.strength}")
         return float(f"1e{alpha_exponent(self.x, self.degree) - abs(self.recipe.strength)}")
 
     @cached_property
-    def fresh(self):
+    def fresh(self) -> Array:
         """New inputs, unsorted: inside the training range and as far past it as is fair."""
         x, tier = _columns(self.x), TIERS[self.tier]
         far = 1 + 1.9 * tier.reach
@@ -89,24 +98,24 @@ class Problem:
         return steps[fair.argmax(axis=0) * len(t) + np.arange(len(t))]
 
     @property
-    def everywhere(self):
+    def everywhere(self) -> Array:
         """The training inputs, then the fresh ones."""
         return np.concatenate([self.x, self.fresh])
 
-    def rng(self):
+    def rng(self) -> np.random.Generator:
         """A generator for whatever else a law needs. It starts afresh at each call."""
         return np.random.default_rng([self.recipe.seed, self.n, self.degree])
 
-    def other_y(self):
+    def other_y(self) -> Array:
         """Unrelated values of the same size as y, as floats."""
         return self.rng().integers(1, 10, self.n) * (-1) ** np.arange(self.n) * self._size / 10
 
-    def polynomial(self, degree):
+    def polynomial(self, degree: int) -> Field:
         """A true polynomial of exactly this degree, as a function of raw inputs."""
         shape = ingredients.polynomial(degree, self.x.ndim, self.rng())
         return lambda at: self._size * shape(mapped(at, self.x))
 
-    def highest_degree(self, *designs):
+    def highest_degree(self, *designs: Array) -> int:
         """The highest degree, up to this problem's, at which other inputs are within the tier."""
         tier = TIERS[self.tier]
         return next(
@@ -119,12 +128,12 @@ class Problem:
         )
 
     @property
-    def _size(self):
+    def _size(self) -> float:
         return HEIGHTS[self.tier][self.recipe.height][0]
 
 
 @lru_cache(maxsize=512)
-def build(recipe, function, tier, min_degree=0):
+def build(recipe: Recipe, function: str, tier: str, min_degree: int = 0) -> Problem:
     """The problem nearest to the recipe on which `function` can fairly be judged in `tier`."""
     names, inputs = recipe.units, len(recipe.units)
     degree = max(min_degree, min(recipe.degree, *(UNITS[tier][name].max_degree for name in names)))
@@ -152,7 +161,9 @@ def build(recipe, function, tier, min_degree=0):
     return Problem(replace(recipe, units=names), function, tier, x, y, degree, folds)
 
 
-def complete(recipe, function, rows, values):
+def complete(
+    recipe: Recipe, function: str, rows: Sequence[tuple[float, ...]], values: Sequence[int]
+) -> Problem:
     """A drawn table, with as many more rows as it takes to lie in the mathematics tier."""
     tier, inputs, degree = TIERS["mathematics"], len(recipe.units), recipe.degree
     whole = np.array([*itertools.product(GRID[:7], repeat=inputs)])
@@ -172,21 +183,21 @@ def complete(recipe, function, rows, values):
     return Problem(recipe, function, "mathematics", x, y, degree, folds)
 
 
-def _folds(n, k, rng):
+def _folds(n: int, k: int, rng: np.random.Generator) -> list[Array]:
     folds = np.array_split(rng.permutation(n), min(k, n))
     return folds[::-1] if k % 2 else folds  # the longer folds need not come first
 
 
-def _is_supported(x, degree):
+def _is_supported(x: Array, degree: int) -> bool:
     return leverages(x, degree, x).max() <= MAX_LEVERAGE
 
 
-def _may_hold_out(function, x, degree, folds, tier):
+def _may_hold_out(function: str, x: Array, degree: int, folds: list[Array], tier: Tier) -> bool:
     """Whether the fits that `function` makes on part of the rows are within the tier too."""
     if function == "loo_mse":
         # Rows of little leverage change nothing by leaving, unless they set the range.
         influential = np.flatnonzero(leverages(x, degree, x) > 0.3)
-        folds = [[row] for row in {x.argmin(), x.argmax(), *influential}]
+        folds = [np.array([row]) for row in {x.argmin(), x.argmax(), *influential}]
         if tier.condition(x, degree) > tier.max_condition * np.sqrt(1 - 0.3):
             return False
     elif function != "held_out_predictions":
@@ -202,7 +213,14 @@ def _may_hold_out(function, x, degree, folds, tier):
     return True
 
 
-def _inputs(recipe, names, tier, degree, support, rng):
+def _inputs(
+    recipe: Recipe,
+    names: Sequence[str],
+    tier: str,
+    degree: int,
+    support: int,
+    rng: np.random.Generator,
+) -> Array:
     """The recipe's design, and `support` more rows that crowd the ends, where fits need them."""
     inputs, terms = len(names), count_terms(degree, len(names))
     t = mapped(DESIGNS[recipe.design](terms + recipe.spare, inputs, rng))
@@ -214,7 +232,7 @@ def _inputs(recipe, names, tier, degree, support, rng):
     return x[:, 0] if inputs == 1 else x
 
 
-def _snap(x, names, tier, rows, terms):
+def _snap(x: Array, names: Sequence[str], tier: str, rows: int, terms: int) -> Array:
     """Round each column as suits a problem of this size. Whole units give an integer array."""
     units = [UNITS[tier][name] for name in names]
     columns = []
@@ -231,7 +249,7 @@ def _snap(x, names, tier, rows, terms):
     return np.column_stack(columns).astype(np.int64 if all(u.whole for u in units) else float)
 
 
-def _values(recipe, tier, x, rng):
+def _values(recipe: Recipe, tier: str, x: Array, rng: np.random.Generator) -> Array:
     size, level = HEIGHTS[tier][recipe.height]
     field = FIELDS[recipe.field](mapped(_columns(x)), rng) + recipe.noise * rng.normal(size=len(x))
     y = level + size * field
@@ -240,5 +258,5 @@ def _values(recipe, tier, x, rng):
     return y.round(2 - int(np.floor(np.log10(size)))) + 0.0 if len(y) <= READABLE_ROWS else y
 
 
-def _columns(x):
+def _columns(x: Array) -> Array:
     return x.reshape(len(x), -1)

@@ -6,14 +6,16 @@ recipes, which make sure that a known kind of mistake is caught whatever the see
 """
 
 import functools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from hypothesis import strategies as st
 
 from ..laws import Cases
+from ..subject import Subject
 from .ingredients import DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
 from .polynomials import count_terms
-from .recipes import Recipe, build, complete
+from .recipes import Problem, Recipe, build, complete
 
 SEEDS = st.integers(0, 2**16)
 
@@ -56,13 +58,15 @@ EXTREMES = {
 }
 
 
-def problems(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
+def problems(
+    *, min_degree: int = 0, max_degree: int = 20, max_spare: int = 30, thorough: bool = False
+) -> Callable[[Subject], Cases]:
     """Polynomial problems within the subject's tier, for `law` to draw from.
 
     A thorough law pins its function down alone: it also gets every degree, unit and extreme.
     """
 
-    def cases(subject):
+    def cases(subject: Subject) -> Cases:
         name, tier = subject.name, subject.tier
         made = functools.partial(build, function=name, tier=tier, min_degree=min_degree)
         top = min(max_degree, highest_degree(name, tier, False))
@@ -84,7 +88,7 @@ def problems(*, min_degree=0, max_degree=20, max_spare=30, thorough=False):
     return cases
 
 
-def highest_degree(function, tier, thorough):
+def highest_degree(function: str, tier: str, thorough: bool) -> int:
     """A tier's limit on the degree, less where only a thorough law's anchors can afford it."""
     if function == "fit_surface":
         return 8 if thorough else 4
@@ -94,7 +98,7 @@ def highest_degree(function, tier, thorough):
 
 
 @functools.cache
-def anchors(function, tier, thorough):
+def anchors(function: str, tier: str, thorough: bool) -> list[Recipe]:
     """The fixed recipes for one function."""
     chosen = list(ANCHORS[tier])
     if thorough:
@@ -103,7 +107,7 @@ def anchors(function, tier, thorough):
     return [replace(r, degree=min(r.degree, top), units=r.units[:inputs]) for r in chosen]
 
 
-def _ladder(function, tier):
+def _ladder(function: str, tier: str) -> list[Recipe]:
     """Every unit, a run of degrees up to the highest, and last a problem with many rows."""
     names, heights = list(UNITS[tier]), list(HEIGHTS[tier])
     by_units = [
@@ -135,7 +139,7 @@ def _ladder(function, tier):
 
 
 @functools.cache
-def recipes(function, tier, max_degree, max_spare):
+def recipes(function: str, tier: str, max_degree: int, max_spare: int) -> st.SearchStrategy[Recipe]:
     """The strategy for one function's recipes."""
     return st.builds(
         Recipe,
@@ -153,14 +157,16 @@ def recipes(function, tier, max_degree, max_spare):
 
 
 @functools.cache
-def tables(function, min_degree, max_degree, max_spare):
+def tables(
+    function: str, min_degree: int, max_degree: int, max_spare: int
+) -> st.SearchStrategy[Problem]:
     """The strategy for small tables on a coarse grid, whose every number is Hypothesis's choice."""
     inputs = _count_inputs(function)
     top = max(min_degree, min(max_degree, 4 if inputs == 1 else 2))
     point, value = st.tuples(*[st.sampled_from(GRID)] * inputs), st.integers(-9, 9)
 
     @st.composite
-    def table(draw):
+    def table(draw: st.DrawFn) -> Problem:
         degree = draw(st.integers(min_degree, top))
         # Enough distinct inputs for the fit, then more rows, which may repeat them.
         needed = max(2, count_terms(degree, inputs))
@@ -174,19 +180,19 @@ def tables(function, min_degree, max_degree, max_spare):
     return table()
 
 
-def _strengths(function):
+def _strengths(function: str) -> st.SearchStrategy[int]:
     return st.integers(-6, 3) if function == "fit_ridge" else st.just(0)
 
 
-def _fold_counts(function):
+def _fold_counts(function: str) -> st.SearchStrategy[int]:
     return st.integers(2, 12) if function == "held_out_predictions" else st.just(2)
 
 
-def _smaller(recipe):
+def _smaller(recipe: Recipe) -> Iterator[Recipe]:
     """The recipe at lower degrees and with fewer rows, smallest first."""
     spares = sorted({min(spare, recipe.spare) for spare in (1, 3, 10)})
     return (replace(recipe, degree=d, spare=s) for d in range(recipe.degree + 1) for s in spares)
 
 
-def _count_inputs(function):
+def _count_inputs(function: str) -> int:
     return 2 if function == "fit_surface" else 1

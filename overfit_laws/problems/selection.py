@@ -5,13 +5,15 @@ floor under how often they are right. The floors here come from the least steady
 holdout of a few rows. tests/suite/test_selectors.py runs many sound methods against them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from .. import evidence
-from .polynomials import mapped
+from ..subject import Subject
+from .polynomials import Array, mapped
 
 CLEAR = 1000.0  # a term this many times the noise is beyond doubt
 
@@ -38,14 +40,14 @@ RESISTS = Rates(0.82, 0.62)
 class Task:
     """A truth of orthogonal terms of degree 0, 1, ..., each `terms[d]` times the noise in RMS."""
 
-    terms: tuple
+    terms: tuple[float, ...]
     max_degree: int
     sigma: float = 1.0
     n: int | None = None  # None is as few rows as the contract allows, but enough for ten folds
-    ends: tuple = (-1.0, 1.0)
+    ends: tuple[float, float] = (-1.0, 1.0)
     whole: bool = False  # whether x and y are integers
 
-    def sample(self, rng):
+    def sample(self, rng: np.random.Generator) -> tuple[Array, Array]:
         n = self.n or max(6 * (self.max_degree + 1), 20)
         unit = np.linspace(-1, 1, n)
         if len(self.terms) > 2:
@@ -61,15 +63,22 @@ class Task:
         return x, (y.round().astype(int) if self.whole else y)
 
 
-def clear(degree):
+def clear(degree: int) -> tuple[float, ...]:
     """The terms of a polynomial in which each degree plainly improves on the one before."""
     return (CLEAR,) * (degree + 1)
 
 
-def picks(subject, task, degrees, rates, rng, data):
+def picks(
+    subject: Subject,
+    task: Task,
+    degrees: Sequence[int],
+    rates: Rates,
+    rng: np.random.Generator,
+    data: str,
+) -> None:
     """Assert that the selector's choice is among `degrees` as often as a sound one's is."""
 
-    def trial():
+    def trial() -> bool:
         return subject(*task.sample(rng), task.max_degree) in degrees
 
     wanted = degrees[0] if len(degrees) == 1 else f"{degrees[0]} to {degrees[-1]}"

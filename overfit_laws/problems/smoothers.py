@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
+from .designs import Setting
 from .expectations import LinearFit
+from .polynomials import Array
 
 
-def descend(setting, steps, rate=1.0):
+def descend(setting: Setting, steps: int, rate: float = 1.0) -> LinearFit:
     """The fit after so many steps. The rate is in units of 1/L, where L is the top curvature."""
     design = legvander(setting.x, setting.degree)
     step = rate / np.linalg.norm(design, 2) ** 2
@@ -16,12 +18,12 @@ def descend(setting, steps, rate=1.0):
     return in_legendre_terms(setting, to_coef)
 
 
-def smallest_norm(setting):
+def smallest_norm(setting: Setting) -> LinearFit:
     """Where the descent ends: of all least-squares fits, the one with the smallest coefficients."""
     return in_legendre_terms(setting, np.linalg.pinv(legvander(setting.x, setting.degree)))
 
 
-def in_legendre_terms(setting, to_coef):
+def in_legendre_terms(setting: Setting, to_coef: Array) -> LinearFit:
     """The fit whose Legendre coefficients are `to_coef @ y`."""
     hat, weights = (
         legvander(x, setting.degree) @ to_coef for x in (setting.x, setting.test_inputs)

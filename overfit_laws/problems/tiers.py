@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .polynomials import mapped, monomials
+from .polynomials import Array, mapped, monomials
 
 RELATIVE_TOLERANCE = 1e-6
 MAX_LEVERAGE = 0.99
@@ -13,12 +14,12 @@ ROUNDING_ALLOWANCE = RELATIVE_TOLERANCE / 100
 EPSILON = np.finfo(float).eps
 
 
-def tolerance(*values):
+def tolerance(*values: ArrayLike) -> float:
     """The error allowed in a prediction: a millionth of the largest |y| or true value."""
     return RELATIVE_TOLERANCE * max(float(np.max(np.abs(each))) for each in values)
 
 
-def squared_tolerance(*values):
+def squared_tolerance(*values: ArrayLike) -> float:
     """The error allowed in a mean square, which is in the units of y²."""
     return tolerance(*values) ** 2 / RELATIVE_TOLERANCE
 
@@ -31,7 +32,7 @@ class Tier:
     reach: float  # how far past the training inputs a prediction may be, in ranges
     raw: bool  # whether solutions may work on raw powers of x, by the normal equations
 
-    def condition(self, x, degree):
+    def condition(self, x: Array, degree: int) -> float:
         """The condition number that this tier bounds. Infinite if an input never varies."""
         if not np.ptp(x, axis=0).all():
             return np.inf
@@ -41,7 +42,7 @@ class Tier:
         standardised = (x - x.mean(axis=0)) / x.std(axis=0)
         return max(_condition(mapped(x), degree), _condition(standardised, degree) / 100)
 
-    def rounding(self, x, degree):
+    def rounding(self, x: Array, degree: int) -> float:
         """The relative error to expect of a sound solution at its training inputs."""
         condition = self.condition(x, degree)
         if self.raw:
@@ -50,7 +51,7 @@ class Tier:
         offset = np.max(np.abs(x).max(axis=0) / np.ptp(x, axis=0))
         return EPSILON * (condition + offset * degree**2)
 
-    def may_predict(self, x, degree, at):
+    def may_predict(self, x: Array, degree: int, at: Array) -> Array:
         """For each point of `at`, whether a fit to `x` can fairly be asked about it.
 
         A prediction magnifies errors in the training rows by the root of its leverage.
@@ -66,13 +67,13 @@ TIERS = {
 }
 
 
-def leverages(x, degree, at):
+def leverages(x: Array, degree: int, at: Array) -> Array:
     """φᵀ(XᵀX)⁻¹φ at each point of `at`, in floats: good enough to build problems by."""
-    triangle = np.linalg.qr(monomials(mapped(x), degree), mode="r")
+    triangle = np.asarray(np.linalg.qr(monomials(mapped(x), degree), mode="r"))
     return np.sum(np.linalg.solve(triangle.T, monomials(mapped(at, x), degree).T) ** 2, axis=0)
 
 
-def alpha_exponent(x, degree):
+def alpha_exponent(x: Array, degree: int) -> int:
     """The power of ten of the strongest penalty that the numerics tier sets.
 
     The penalty is on the coefficients Mc of raw x, where c are those of x mapped to [-1, 1].
@@ -86,7 +87,7 @@ def alpha_exponent(x, degree):
     return min(6, int(np.floor(2 * np.log10(1e3 * weakest / size))))
 
 
-def _condition(x, degree):
+def _condition(x: Array, degree: int) -> float:
     design = monomials(x, degree)
     singular = np.linalg.svd(design, compute_uv=False)
     determined = len(singular) == design.shape[1] and singular[-1] > 0
