@@ -1,24 +1,40 @@
-"""Bytes to text."""
+"""A file's bytes, and bytes as text."""
 
-import math
+import codecs
+import gzip
+import io
+import sys
+import zlib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+MAX_UNPACKED = 2**31  # bytes
 
-# In order of trust: UTF-16 needs its byte-order mark, and Windows-1252 accepts nearly any bytes.
-# With every code page as a candidate, a short file's one "é" is often taken for another letter.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+
+def read_bytes(path: Path) -> bytes:
+    """The contents of a file, or of standard input for "-", unpacked if they are in gzip."""
+    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED + 1)
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError(f"{path} is a damaged gzip file ({error})") from None
+    if len(data) > MAX_UNPACKED:
+        raise ValueError(f"{path} unpacks to more than {MAX_UNPACKED / 2**30:g} GiB")
+    return data
+
+
+def decode(data: bytes, source: Path) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with every line ending in "\\n"."""
+    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if marked else ["utf-8-sig", "cp1252"]:
+        try:
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise ValueError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
 
 
 def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in "\\n"."""
-    matches = from_bytes(
-        Path(path).read_bytes(),
-        cp_isolation=ENCODINGS,
-        threshold=math.inf,  # a table of symbols and digits is not "messy" text
-        preemptive_behaviour=False,
-    )
-    if not matches:
-        raise ValueError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """The text of a file."""
+    return decode(path.read_bytes(), path)

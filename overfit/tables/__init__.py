@@ -1,16 +1,17 @@
-"""Tables as people save them: CSV, TSV and workbooks.
+"""Tables as people save them: CSV, TSV, workbooks and Parquet.
 
-`grid` and `workbook` get the cells as text, `layout` finds the header and the rows of data, and
+`grid` and `typed` get the cells as text, `layout` finds the header and the rows of data, and
 `table` converts a column when it is asked for.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..common.text import decode, read_bytes
 from .grid import read_delimited
 from .layout import find_table
 from .table import Table
-from .workbook import SUFFIXES, read_sheets
+from .typed import is_workbook, read_parquet, read_sheets
 
 __all__ = ["SeveralSheetsError", "Table", "read_table"]
 
@@ -26,16 +27,22 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    data: bytes | None = None,
 ) -> Table:
     """Read a table. The `wanted` column names, if known, help to find its sheet and header.
 
     `decimal` ("." or ",") and `dates` ("dmy" or "mdy") settle cells that can be read both ways.
+    `data` is the file's contents, if they have been read already.
     """
     path = Path(path)
-    if path.suffix.lower() not in SUFFIXES:
-        return Table(path, find_table(read_delimited(path, wanted), wanted), decimal, dates)
+    data = read_bytes(path) if data is None else data
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or path.suffix == ".parquet"):
+        return Table(path, read_parquet(path, data), decimal, dates)
+    if not is_workbook(data):
+        grid = read_delimited(path, decode(data, path), wanted)
+        return Table(path, find_table(grid, wanted), decimal, dates)
     tables, faults = {}, []
-    for name, grid in read_sheets(path, sheet).items():
+    for name, grid in read_sheets(path, data, sheet).items():
         try:
             tables[name] = Table(path, find_table(grid, wanted), decimal, dates)
         except ValueError as fault:

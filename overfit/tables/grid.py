@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from ..common.text import read_text
 from .numbers import VALUE
 
 SEPARATORS = "\t;|, "  # in order of trust: the last two also occur inside numbers
@@ -27,7 +26,7 @@ class Grid:
     cells: pl.DataFrame
     lines: pl.Series
     widths: pl.Series
-    separator: str | None = None  # None in a workbook
+    separator: str | None = None  # None in a workbook or Parquet file
     quotes_labels: bool = False  # whether rows start with a quoted cell
 
     def place(self, row: int) -> str:
@@ -45,9 +44,14 @@ def key(name: str) -> str:
     return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def read_delimited(path: Path, wanted: Sequence[str] = ()) -> Grid:
+def by_number(wanted: Sequence[str]) -> bool:
+    """Whether a column is asked for as "column 2", as those of a table with no header are."""
+    return any(re.fullmatch(r"column\d+", key(name)) for name in wanted)
+
+
+def read_delimited(path: Path, text: str, wanted: Sequence[str] = ()) -> Grid:
     """Split a text file at whichever separator it uses."""
-    text = read_text(path).rstrip("\x00\x1a\n")
+    text = text.rstrip("\x00\x1a\n")
     if "\x00" in text[:4] or text[:1000].count("\x00") > 0.2 * len(text[:1000]):
         raise ValueError(f"{path} is not a table; save it as CSV in UTF-8, or as xlsx")
     sample = re.sub(_QUOTED, _defused, "\n".join(text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]))
@@ -114,6 +118,7 @@ def _is_one_column(lines: list[str], first: int, mark: str, wanted: Sequence[str
     """Whether the mark is only ever inside a value, as in "1,5", under one name."""
     whole = all(re.search(VALUE, line) for line in lines[first:] if mark in line)
     above = lines[first - 1]
+    whole &= not by_number(wanted)
     return whole and first > 0 and (mark not in above or {key(above)} == set(map(key, wanted)))
 
 

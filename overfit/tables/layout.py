@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from .grid import SAMPLE_LINES, Grid, key
+from .grid import SAMPLE_LINES, Grid, by_number, key
 from .numbers import VALUE, blanked
 from .totals import totals
 
@@ -27,6 +27,7 @@ class Layout:
     body: Grid
     columns: dict[str, str]
     notes: tuple[str, ...]
+    headed: bool = True
 
 
 def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
@@ -38,15 +39,22 @@ def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     lower = sample.tail((sample.height + 1) // 2)
     valued = [column.name for column in lower if column.sum() > (~column).sum()]
     at = _header_row(grid, sample, valued, wanted)
-    header, width = _header(grid, at)
+    if headed := _is_header(
+        grid.cells.row(at, named=True), sample.row(at, named=True), valued, wanted
+    ):
+        header, width = _header(grid, at)
+        repeated = grid.cells.select(
+            pl.all_horizontal(pl.col(c).eq_missing(name) for c, name in header.items() if name)
+        ).to_series()
+        repeated &= False in sample.row(at)  # a row may well equal the header "0,1"
+        kept, notes = (grid.lines > grid.lines[at]) & ~repeated, []
+    else:
+        at, width = _any(sample, pl.col(valued)).arg_true()[0], max(grid.widths.mode())
+        header = {c: f"column {int(c) + 1}" if int(c) < width else None for c in grid.cells.columns}
+        kept = grid.lines >= grid.lines[at]
+        notes = [f"{grid.place(at)} holds values, so the columns are 'column 1' and so on"]
     named = [column for column, name in header.items() if name]
-
-    repeated = grid.cells.select(
-        pl.all_horizontal(pl.col(c).eq_missing(header[c]) for c in named)
-    ).to_series()
-    repeated &= False in sample.row(at)  # a row may well equal the header "0,1"
-    body = grid.keep((grid.lines > grid.lines[at]) & ~repeated & ~_comments(grid))
-    notes = []
+    body = grid.keep(kept & ~_comments(grid))
     for what, rule in ("units", _units), ("a footnote", _footnotes), ("a total", _totals):
         if len(named) > 1 and (rows := rule(body, valued, width)):
             more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
@@ -55,7 +63,7 @@ def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     if body.cells.is_empty():
         raise ValueError(f"{grid.place(at)} is taken for the header, and no rows of data follow it")
     body = _aligned(body, width, int(named[-1]) + 1)
-    return Layout(body, _names(body.cells, header), tuple(notes))
+    return Layout(body, _names(body.cells, header), tuple(notes), headed)
 
 
 def _any(cells: pl.DataFrame, condition: pl.Expr) -> pl.Series:
@@ -93,13 +101,25 @@ def _header_row(grid: Grid, shapes: pl.DataFrame, valued: list[str], wanted: Seq
             heads and any(data[at + 1 + units[at + 1] :][:1]),
         )
 
-    at = max(range(len(rows)), key=merit)
-    names = [cell for cell in rows[at] if cell]
-    numbered = names == list(map(str, range(len(names))))
-    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
-    if False not in shapes.row(at) and True in shapes.row(at) and not (numbered or years):
-        raise ValueError(f"{grid.place(at)} holds values; add a header that names the columns")
-    return at
+    return max(range(len(rows)), key=merit)
+
+
+def _is_header(
+    row: dict[str, str | None],
+    shape: dict[str, bool | None],
+    valued: list[str],
+    wanted: Sequence[str],
+) -> bool:
+    """A row with only values above the columns of values is data, unless they plainly name them."""
+    shapes, keys = {shape[column] for column in valued}, set(map(key, wanted))
+    if False in shapes or True not in shapes:
+        return True
+    if by_number(wanted):
+        return False
+    numbers = [row[column] or "" for column in valued if shape[column]]
+    counted = [cell for cell in row.values() if cell] == list(map(str, range(len(numbers))))
+    years = all(re.fullmatch(r"(19|20)\d\d", number) for number in numbers)
+    return counted or years or bool(keys & {key(cell) for cell in row.values() if cell})
 
 
 def _header(grid: Grid, at: int) -> tuple[dict[str, str | None], int]:

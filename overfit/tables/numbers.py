@@ -6,6 +6,8 @@ _MISSING = [
     *("na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nat", "null", "(null)", "none", "nil", "\\n"),
     *("missing", "no log", "?", ".", "..", "...", "-", "--", "---", "–", "—"),
 ]
+# A spreadsheet's errors in any language, such as #DIV/0!, #NAME? and #WERT!.
+_ERROR = r"^(?:#\S{2,12}[!?]|#nv|#n/d|err:\d{3})$"
 _CURRENCY = "[$€£¥₹]"
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
 # Looks like a number, date or time. Loose on purpose: it tells data from titles and headers.
@@ -25,8 +27,10 @@ def blanked(cells: pl.Series) -> pl.Series:
     """The cells, with null for every spelling of "no value"."""
     if cells.cast(pl.Float64, strict=False).count() == cells.count():
         return cells
-    rest = cells.filter(cells.str.len_bytes() <= max(map(len, _MISSING))).unique()
-    spellings = rest.filter(rest.str.to_lowercase().is_in(_MISSING)).to_list()
+    rest = cells.filter(cells.str.len_bytes() <= 16)
+    rest = rest.filter(rest.cast(pl.Float64, strict=False).is_null()).unique()
+    lower = rest.str.to_lowercase()
+    spellings = rest.filter(lower.is_in(_MISSING) | lower.str.contains(_ERROR)).to_list()
     return cells.set(cells.is_in(spellings), None) if spellings else cells
 
 

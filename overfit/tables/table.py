@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import dates, numbers
 from .grid import SAMPLE_LINES, key
 from .layout import Layout
+from .typed import as_text
 
 Kind = Literal["number", "date", "time", "text"]
 Readings = tuple[pl.Series, pl.Series]
@@ -29,7 +30,7 @@ class Table:
         self.path = path
         self.names = tuple(layout.columns)
         self.notes = layout.notes
-        self._body, self._columns = layout.body, layout.columns
+        self._body, self._columns, self._headed = layout.body, layout.columns, layout.headed
         self._decimal = decimal
         self._order = order
         self._blanked: dict[str, pl.Series] = {}
@@ -45,8 +46,9 @@ class Table:
     @property
     def row_labels(self) -> tuple[str, ...]:
         """The first column, if it is the nameless index that pandas and R write."""
-        first = self.names[0]
-        return (first,) if re.fullmatch(r"column \d+|Unnamed: 0|index|#", first) else ()
+        first = self.names[0] if self._headed else ""
+        labels = re.fullmatch(r"column \d+|Unnamed: 0|index|#", first)
+        return (first,) if labels else tuple(n for n in self.names if n.startswith("__index_level"))
 
     def matches(self, name: str) -> list[str]:
         """The columns that `name` may mean: itself, or else those spelled nearly so."""
@@ -117,7 +119,10 @@ class Table:
     def _cells(self, name: str) -> pl.Series:
         column = self._columns[self.find(name)]
         if column not in self._blanked:
-            self._blanked[column] = numbers.blanked(self._body.cells[column])
+            cells = self._body.cells[column]
+            self._blanked[column] = numbers.blanked(
+                cells if self._body.separator else as_text(cells)
+            )
         return self._blanked[column]
 
     def _settle(self, name: str, readings: Readings, kind: Kind) -> pl.Series:

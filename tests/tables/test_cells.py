@@ -48,7 +48,7 @@ def test_numbers_are_read_as_meant(column, cells, values):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1,23,4", "1.2.3", "12 5", "5 kg", "<0.1", "10²", "12%", "€3", "#DIV/0!", "3-5", "1O"]
+    "cell", ["1,23,4", "1.2.3", "12 5", "5 kg", "<0.1", "10²", "12%", "€3", "#12", "3-5", "1O"]
 )
 def test_a_cell_that_is_nearly_a_number_is_named(column, cell):
     table = column(["$1", cell, "2", "3"])

@@ -73,7 +73,7 @@ SAME = {
 REFUSED = {
     "": "is empty",
     "x,y\n": "no rows of data",
-    "1,2\n3,4\n5,6\n": "line 1 holds values; add a header",
+    "1,2\n3,4\n5,6\n": "no column 'x'; its columns are 'column 1', 'column 2'",
     "x,y\n1,2\n2,3,5\n3,4\n": "line 3 has 3 cells, but the header has 2",
     "x,y\n1,2,5\n2,3,5\n3,4,5\n": "line 2 has 3 cells, but the header has 2",
     "x,y\na,2,5\nb,3,5\nc,4,5\n": "line 2 has 3 cells.*name every column",
@@ -141,6 +141,37 @@ def test_columns_may_be_named_by_number(path, header):
     assert read_table(path).numbers(header.split(",")[1]).tolist() == Y
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,10\n2,20.25\n3,35\n4,41\n",
+        "1,5;10\n2;20,25\n3;35\n4;41\n",
+        "  1.5  10\n  2  20.25\n  3  35\n  4  41\n",
+        "A title,,\n\n1.5,10,\n2,20.25,\n3,35,\n4,41,\n",
+        "1.5,10,a\n2,20.25,a\n3,35,b\n4,41,b\n",
+        "1.5,10,NA\n2,20.25,1\n3,35,2\n4,41,3\n",
+    ],
+)
+@pytest.mark.parametrize("wanted", [(), ("column 2",)])
+def test_a_table_without_a_header_keeps_its_first_row(path, text, wanted):
+    path.write_text(text)
+    table = read_table(path, wanted)
+    assert (table.numbers("column 1").tolist(), table.numbers("column 2").tolist()) == (X, Y)
+    assert table.row_labels == ()
+    assert "holds values" in table.notes[0]
+
+
+@pytest.mark.parametrize("first", ["0,1", "2019,2020"])
+def test_a_first_row_like_a_header_is_data_if_the_columns_are_asked_for_by_number(path, first):
+    path.write_text(CLEAN.replace("x,y", first))
+    assert len(read_table(path, ["column 1", "column 2"])) == 5
+
+
+def test_numbers_beside_a_word_are_a_header_if_they_are_asked_for(path):
+    path.write_text(NAMED.replace("x,y", "450,500"))
+    assert read_table(path, ["450", "500"]).numbers("500").tolist() == Y
+
+
 def test_a_row_that_equals_a_header_of_numbers_is_data(path):
     path.write_text("0,1\n2,3\n0,1\n")
     assert read_table(path).numbers("1").tolist() == [3, 1]
@@ -188,6 +219,6 @@ def test_cells_and_row_lengths_survive_any_quoting(tmp_path_factory, rows, separ
     csv.writer(buffer, delimiter=separator).writerows(rows)
     path = tmp_path_factory.mktemp("quoting") / "table.csv"
     path.write_bytes(buffer.getvalue().encode())
-    grid = read_delimited(path)
+    grid = read_delimited(path, read_text(path))
     read = [list(row[:width]) for row, width in zip(grid.cells.rows(), grid.widths, strict=True)]
     assert read == [[cell.strip() or None for cell in row] for row in rows]
