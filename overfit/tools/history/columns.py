@@ -1,4 +1,4 @@
-"""Which of a log's columns hold the losses, going by their names."""
+"""Which of a log's columns hold the curves, and which way each is better, going by their names."""
 
 import re
 from collections.abc import Sequence
@@ -8,24 +8,37 @@ import numpy as np
 from .records import Log, listing
 from .ultralytics import is_ultralytics, loss_parts
 
-TRAINING = {"train", "training", "tr", "trn"}
+TRAINING = {"train", "training", "tr", "trn", "learn", "dtrain"}
 VALIDATION = {"val", "valid", "validation", "validate", "vali", "eval", "evaluation", "dev"}
-TEST = {"test", "testing"}
+VALIDATION |= {"holdout", "dval", "dvalid"}
+TEST = {"test", "testing", "dtest"}
+SIDES = TRAINING | VALIDATION | TEST
 EPOCHS = ["epoch", "epochs", "epoch num", "epoch number", "epoch idx", "ep"]
 STEPS = ["step", "global step", "current steps", "steps", "iteration", "iter", "round"]
-PHASES = ["phase", "split", "mode", "stage", "set", "subset", "type"]
+PHASES = ["phase", "split", "mode", "stage", "set", "subset", "dataset", "type", "loss type"]
 _LOSS = {"loss", "losses"}
 _WHOLE = {"epoch", "total", "avg", "average", "mean", "metrics", "history"}
 _BATCH = {"step", "batch", "iter"}
-_DERIVED = {"best", "min", "max", "std", "scale", "weight", "gap"}
-_SCORES = {"acc", "accuracy", "auc", "auroc", "f1", "r2", "iou", "precision", "recall"}
-_SIDES = TRAINING | VALIDATION | TEST
+_DERIVED = {"best", "min", "max", "std", "stdv", "scale", "weight", "gap", "type"}
+_ERROR = re.compile(
+    r"\b(loss(es)?|m?err(ors?)?|r?msl?e|s?map?e|mphe|l[12]|cost|nll|nloglik|deviance|perplexity|ppl"
+    r"|[wc]er|(cross)?entropy|huber|quantile|poisson|gamma|tweedie|multi class)\b"
+)
+_SCORE = re.compile(
+    r"\b(acc(s|uracy|uracies)?|(pr|roc)?auc(pr)?|au(ro|pr)c|f1|r2|m?io ?u|dice|jaccard|precision"
+    r"|recall|m?ap|ndcg|mcc|kappa|bleu|rouge|psnr|ssim|pearsonr?|spearmanr?|correlation|scores?)\d*\b"
+)
+_NUMBERED = re.compile(r"valid(ation)?_\d+")  # what boosters call the sets that they are given
+_BOOSTED = re.compile(
+    rf"{_NUMBERED.pattern}|^learn/|^(test-|valid ).*-mean$"
+    r"|^\w+/(rmsl?e|map?e|l[12]|\w*logloss|m?error|auc(pr)?|ndcg.*)$"
+)
 
 
 def words(name: str) -> list[str]:
-    """The words of "valLoss", "Val Loss" or "val/loss"."""
+    """The words of "valLoss", "Val Loss", "val0_loss" or "val/loss"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)(?=loss)", " ", spaced))
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)(?=loss)|(?<=[a-z]{3})(?=\d)", " ", spaced))
 
 
 def called(log: Log, spellings: Sequence[str]) -> str | None:
@@ -40,36 +53,60 @@ def is_loss(name: str) -> bool:
     return bool(_LOSS & set(words(name))) and not _DERIVED & set(words(name))
 
 
-def loss_columns(
+def sign(name: str) -> int:
+    """1 if the name is that of a loss or an error, -1 if of a score, and 0 if it does not say."""
+    said = " ".join(words(name))
+    if _ERROR.search(said):
+        return -1 if "neg" in words(name) else 1
+    return -1 if _SCORE.search(said) else 0
+
+
+def is_boosted(names: Sequence[str]) -> bool:
+    """Whether the columns are named as XGBoost, LightGBM and CatBoost name theirs."""
+    return any(map(_BOOSTED.search, names))
+
+
+def curve_columns(
     log: Log, train: Sequence[str], validation: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """The columns that add up to each loss: those that the user named, or else found by name."""
+    """The columns that add up to each curve: those that the user named, or else found by name."""
     train, validation = [log.find(n) for n in train], [log.find(n) for n in validation]
     named = [*train, *validation]
-    for name in named:
-        if _SCORES & set(words(name)) and not {"loss", "error", "err"} & set(words(name)):
-            raise ValueError(f"{log.path}: {name!r} is a score; name a loss, where lower is better")
-    names = [name for name in log.names if is_loss(name)]
-    if is_ultralytics(log):
-        names = loss_parts(log) or names
-    if not names and not named:
+    names = _candidates(log, named)
+    if not (names or named or any(map(is_loss, log.names))):
         raise ValueError(
             f"{log.path} has no loss column; {listing(log.names)}. "
-            "Name the losses with --train and --validation"
+            "Name the losses or scores with --train and --validation"
         )
-    if len(named) == 1 and not is_loss(named[0]):  # val_mse goes with mse, and not with loss
-        names = [name for name in log.names if _qualifiers(name) == _qualifiers(named[0])]
-    names = [name for name in names if name not in named and not log.missing(name).all()]
-    validation = validation or _total(log, _held_out(log, names), train, "--validation")
+    names = [name for name in names if name not in named]
     own = [name for name in names if not (VALIDATION | TEST) & set(words(name))]
     # Transformers' closing train_loss is the mean of the whole run.
     own = [name for name in own if not (name == "train_loss" and "train_runtime" in log.names)]
-    # Validation loss can be judged alone, so beside one an unclear training loss is left out.
+    if sets := list(filter(_NUMBERED.match, names)):
+        if not (own or train) and len(sets) + len(validation) > 1:
+            # The training set is the one that the fewest rounds made worse.
+            train = [min(sets, key=lambda n: np.sum(np.diff(log.numbers(n)) * (sign(n) or 1) > 0))]
+        names = [name for name in sets if name not in train][-1:]  # as early stopping does
+    validation = validation or _total(log, _held_out(log, names), train, "--validation")
+    # Validation can be judged alone, so beside it an unclear training loss is left out.
     return train or _total(log, own, validation, None if validation else "--train"), validation
 
 
+def _candidates(log: Log, named: list[str]) -> list[str]:
+    """The losses; where none is held out, the columns of one other metric, an error if possible."""
+    plain = [n for n in log.names if not (_DERIVED & set(words(n)) or log.missing(n).all())]
+    losses = (is_ultralytics(log) and loss_parts(log)[0]) or list(filter(is_loss, plain))
+    metrics = sorted((n for n in plain if sign(n) or _NUMBERED.match(n)), key=sign, reverse=True)
+    chosen = named or _held_out(log, losses) or _held_out(log, metrics) or losses or metrics
+    if not chosen or chosen[0] in losses:
+        return losses
+    twins = [name for name in plain if _qualifiers(name) == _qualifiers(chosen[0])]
+    # A training loss can stand beside a lone score, since no gap is taken between the two.
+    return twins + losses if len(twins) == 1 and sign(chosen[0]) < 0 else twins
+
+
 def _held_out(log: Log, names: list[str]) -> list[str]:
-    """The validation losses, or else test losses that were measured again and again."""
+    """The validation columns, or else test columns that were measured again and again."""
     return [name for name in names if VALIDATION & set(words(name))] or [
         name for name in names if TEST & set(words(name)) and _is_tracked(log, name)
     ]
@@ -83,7 +120,7 @@ def _is_tracked(log: Log, name: str) -> bool:
 
 
 def _qualifiers(name: str) -> set[str]:
-    return set(words(name)) - _LOSS - _WHOLE - _BATCH - _SIDES
+    return set(words(_NUMBERED.sub("", name))) - _LOSS - _WHOLE - _BATCH - SIDES
 
 
 def _total(log: Log, names: list[str], other: list[str], option: str | None) -> list[str]:
@@ -99,7 +136,7 @@ def _total(log: Log, names: list[str], other: list[str], option: str | None) -> 
             sum(bool(said & side) for side in (TRAINING, VALIDATION, TEST)) > 1,  # eval_train_loss
             bool(said & _BATCH),
             not said & _WHOLE,
-            not said & _SIDES,
+            not said & SIDES,
         )
 
     first = min(map(rank, names), default=None)

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "log",
         type=Path,
         metavar="LOG",
-        help="a Keras, Lightning, Ultralytics or Transformers log, or any table of losses",
+        help="a framework's log, a TensorBoard file or folder, or any table of losses or scores",
     )
     for option, kind in [("--train", "training"), ("--validation", "validation")]:
         parser.add_argument(
@@ -22,6 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="COL",
             help=f"the column of {kind} loss, if not found by its name; repeat to add columns up",
         )
+    parser.add_argument(
+        "--score",
+        choices=["both", "train", "validation", "neither"],
+        help="which curves are better when higher, if their names do not say",
+    )
     parser.add_argument("--epoch", metavar="COL", help="the column that counts epochs or steps")
     add_table_options(parser)
     add_output_options(parser)
@@ -31,13 +36,6 @@ def run(args: argparse.Namespace) -> int:
     from .logs import history
 
     check_target(args.plot, args.log)
-    result = history(
-        args.log,
-        train=args.train,
-        validation=args.validation,
-        epoch=args.epoch,
-        sheet=args.sheet,
-        decimal=args.decimal,
-        dates=args.dates,
-    )
+    options = "train", "validation", "score", "epoch", "sheet", "decimal", "dates"
+    result = history(args.log, **{option: getattr(args, option) for option in options})
     return present(args, result.plot, result.to_dict, lambda: str(result))

@@ -1,5 +1,6 @@
 """Judging a training run by its two loss curves."""
 
+import re
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from textwrap import fill
@@ -9,20 +10,23 @@ import numpy as np
 
 from overfit.polynomial.inputs import Floats
 
-from .labels import shown
-from .trend import Trend, measure, spread
+from .trend import Trend, measure, run_scale
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FEWEST_POINTS = 3
+# Changes are shares of how far the run fell; see `trend`.
 RISE = 0.03  # of validation loss above its trough
 FALL = 0.08  # of validation loss per length of the run: 2% from a quarter more training
-SLOWEST_FALL = 0.04  # the same, for a loss that has fallen little in all
 BLOW_UP = float(np.log(1.5))
 EXPLOSION = float(np.log(10))
-WIDE_GAP = 0.25  # of the validation loss
+WIDE_GAP = 0.15
 REGULARISE = "add data or augmentation, regularise more, or shrink the model"
+# A score is judged as the loss that is its negative, and the evidence is then put in its own words.
+_OPPOSITES = {"rose": "fell", "falling": "rising", "fall": "rise", "above": "below"}
+SCORE_WORDS = _OPPOSITES | {b: a for a, b in _OPPOSITES.items()}
+SCORE_WORDS |= {"loss": "score", "losses": "scores", "blew up": "collapsed"}
 
 
 class HistoryVerdict(StrEnum):
@@ -37,30 +41,42 @@ class HistoryVerdict(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    """One logged curve. Epochs never drop but may repeat, and NaN is a loss that was NaN."""
+    """One curve as it was logged, NaN included. `sign` is -1 for a score, and epochs may repeat."""
 
     epochs: Floats
     values: Floats
     name: str
+    sign: int = 1
+
+    @property
+    def kind(self) -> str:
+        return "loss" if self.sign > 0 else "score"
 
     @property
     def positions(self) -> Floats:
         """The epochs, with the points that share one spread evenly up to it."""
-        distinct, index, counts = np.unique(self.epochs, return_inverse=True, return_counts=True)
+        epochs = np.maximum.accumulate(self.epochs)
+        distinct, index, counts = np.unique(epochs, return_inverse=True, return_counts=True)
         length = np.diff(distinct).min() if len(distinct) > 1 else 1.0
         later = np.cumsum(counts)[index] - 1 - np.arange(len(index))
-        return np.asarray(self.epochs - length * later / counts[index])
+        return np.asarray(epochs - length * later / counts[index])
 
     @property
-    def lowest(self) -> int | None:
-        """The index of the lowest finite loss."""
-        finite = np.isfinite(self.values)
-        return int(np.where(finite, self.values, np.inf).argmin()) if finite.any() else None
+    def best(self) -> int | None:
+        """The index of the best finite value."""
+        finite = np.flatnonzero(np.isfinite(self.values))
+        return int(finite[(self.sign * self.values[finite]).argmin()]) if len(finite) else None
 
     def finite(self) -> tuple[Floats, Floats]:
-        """The positions and values of the finite losses."""
+        """The positions of the finite values, and those values as losses."""
         kept = np.isfinite(self.values)
-        return self.positions[kept], self.values[kept]
+        return self.positions[kept], self.sign * self.values[kept]
+
+    def say(self, sentence: str, *losses: float) -> str:
+        """A sentence on a loss, with its figures at each {}, as it applies to this curve."""
+        if self.sign < 0:
+            sentence = re.sub(r"blew up|\w+", lambda w: SCORE_WORDS.get(w[0], w[0]), sentence)
+        return sentence.format(*(f"{self.sign * loss:.4g}" for loss in losses))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +88,7 @@ class History:
     best_step: float | None
     runs: int
     unit: str
+    metric: str
     train_loss: float | None
     validation_loss: float | None
     gap: float | None
@@ -97,10 +114,11 @@ class History:
         lines = [f"Verdict: {self.verdict}. {self.evidence}"]
         if self.best_epoch is not None:
             step = "" if self.best_step is None else f" (step {self.best_step})"
-            line = f"Best {self.unit}: {shown(self.best_epoch)}{step}, with validation loss"
-            line += f" {self.validation_loss:.4g}"
+            line = f"Best {self.unit}: {shown(self.best_epoch)}{step}, with validation"
+            line += f" {self.metric} {self.validation_loss:.4g}"
             if self.gap is not None:
-                line += f", training loss {self.train_loss:.4g} and a gap of {self.gap:.3g}"
+                line += f", training {self.metric} {self.train_loss:.4g}"
+                line += f" and a gap of {self.gap:.3g}"
             lines.append(f"{line}.")
         lines += [f"Next: {self.next_step}", *(f"Note: {note}" for note in self.notes)]
         return "\n".join(fill(line, 100, subsequent_indent="  ") for line in lines)
@@ -112,38 +130,45 @@ class History:
 Finding = tuple[HistoryVerdict, str, str]  # with its evidence and the next step
 
 
+def shown(epoch: float) -> str:
+    """An epoch or step for reading: whole, or to a few decimals."""
+    return f"{epoch:.3g}" if abs(epoch) < 1 else f"{round(epoch, 3):.15g}"
+
+
 def judge(
     training: Losses,
     validation: Losses,
     *,
-    steps: Floats | None = None,
-    unit: str = "epoch",
-    runs: int = 1,
-    notes: tuple[str, ...] = (),
-    comparable: bool = True,
+    steps: Floats,
+    unit: str,
+    runs: int,
+    notes: tuple[str, ...],
+    comparable: bool,
 ) -> History:
-    """Judge one run. `steps` are the optimiser's, one for each validation point.
+    """Judge one run. `steps` are the optimiser's, one for each validation point, or NaN.
 
     Unless the two losses are `comparable`, nothing is concluded from their gap.
     """
-    best = validation.lowest
+    best, (positions, values) = validation.best, validation.finite()
     best_epoch = best_step = train_loss = validation_loss = gap = final_gap = None
     if best is not None:
-        best_epoch = _label(validation.epochs[best])
+        best_epoch, best_step = _label(validation.epochs[best]), _label(steps[best])
         validation_loss = float(validation.values[best])
-        if steps is not None and np.isfinite(steps[best]):
-            best_step = _label(steps[best])
-        if training.lowest is not None:
-            positions, values = validation.finite()
-            train_loss = _training_at(training, positions, int(values.argmin()))
-            gap = validation_loss - train_loss
+        if training.best is not None:
+            train_loss = training.sign * _training_at(training, positions, int(values.argmin()))
+        if train_loss is not None and training.sign == validation.sign:
+            gap = validation.sign * (validation_loss - train_loss)
             final_gap = float(values[-1]) - _training_at(training, positions, len(values) - 1)
-    keep = f"{unit} {shown(best_epoch or 0)}"
+    keep = f"Keep {unit} {shown(best_epoch or 0)}"
+    if unit == "round":
+        keep = f"Set the number of rounds (n_estimators, or iterations) to {shown(best_epoch or 0)}"
+    run = Run(training, validation, keep)
     verdict, evidence, next_step = (
         _non_finite(training, validation, unit)
-        or _blow_up(training, validation)
-        or _too_short(validation, keep)
-        or _course(training, validation, final_gap if comparable else None, keep)
+        or run.blow_up()
+        or run.too_short()
+        or run.course()
+        or run.plateau(final_gap if comparable else None)
     )
     return History(
         verdict=verdict,
@@ -151,6 +176,7 @@ def judge(
         best_step=best_step,
         runs=runs,
         unit=unit,
+        metric=validation.kind,
         train_loss=train_loss,
         validation_loss=validation_loss,
         gap=gap,
@@ -163,7 +189,9 @@ def judge(
     )
 
 
-def _label(number: float) -> float:
+def _label(number: float) -> float | None:
+    if not np.isfinite(number):
+        return None
     return int(number) if float(number).is_integer() else float(number)
 
 
@@ -176,62 +204,130 @@ def _training_at(training: Losses, validated: Floats, index: int) -> float:
     return float(recent.mean() if len(recent) else np.interp(end, positions, values))
 
 
-def _trend(losses: Losses) -> Trend | None:
-    positions, values = losses.finite()
-    return measure(positions, values) if len(values) > 1 else None
-
-
 def _non_finite(training: Losses, validation: Losses, unit: str) -> Finding | None:
     cures = {
         "Training": (training, "Lower the learning rate, clip the gradients, and check the inputs"),
         "Validation": (validation, "If training loss is sound, check the validation data"),
     }
-    for kind, (losses, cure) in cures.items():
+    for side, (losses, cure) in cures.items():
         finite = np.flatnonzero(np.isfinite(losses.values))
         first = finite[-1] + 1 if len(finite) else 0
         if first < len(losses.values):
             return (
                 HistoryVerdict.OPTIMIZATION_FAILURE,
-                f"{kind} loss is not finite from {unit} {shown(losses.epochs[first])} on.",
+                f"{side} {losses.kind} is not finite from {unit} {shown(losses.epochs[first])} on.",
                 f"{cure} for NaN. In half precision, try bfloat16 or full precision.",
             )
     return None
 
 
-def _blow_up(training: Losses, validation: Losses) -> Finding | None:
-    positions, values = training.finite()
-    if len(values) < 2:
-        return None
-    train, held_out = measure(positions, values), _trend(validation)
-    if train.points[-1] - train.smooth[0] < EXPLOSION:
-        # A change of augmentation or an unlucky batch raises training loss alone.
-        spared = (
-            held_out is not None
-            and held_out.positions[-1] >= np.quantile(positions, 0.9)
-            and held_out.points[-1] - held_out.smooth.min() < RISE
+class Run:
+    """The trends of a run's curves, and each verdict that they may support."""
+
+    def __init__(self, training: Losses, validation: Losses, keep: str) -> None:
+        self.training, self.validation, self.keep = training, validation, keep
+        curves = training.finite(), validation.finite()
+        (self.trained_at, self.trained), (_, self.values) = curves
+        alike = self.trained if training.sign == validation.sign else self.trained[:0]
+        self.scale = run_scale(alike, self.values)
+        scales = max(self.scale, run_scale(self.trained, alike[:0])), self.scale
+        self.train, self.held_out = (
+            measure(*curve, scale) if len(curve[1]) > 1 else None
+            for curve, scale in zip(curves, scales, strict=True)
         )
-        if spared or len(values) < FEWEST_POINTS:
+
+    def blow_up(self) -> Finding | None:
+        train, held_out, values = self.train, self.held_out, self.trained
+        if train is None:
             return None
-    if not (_climbed(train, values, held_out) or _leapt(train, values)):
-        return None
-    return (
-        HistoryVerdict.OPTIMIZATION_FAILURE,
-        f"Training loss blew up, from {train.level.min():.4g} to {values[-1]:.4g}.",
-        "Lower the learning rate or warm it up, and clip the gradients.",
-    )
+        if train.points[-1] - train.smooth[0] < EXPLOSION:
+            # A change of augmentation or an unlucky batch raises training loss alone.
+            spared = (
+                held_out is not None
+                and held_out.positions[-1] >= np.quantile(self.trained_at, 0.9)
+                and held_out.points[-1] - held_out.smooth.min() < RISE
+            )
+            if spared or len(values) < FEWEST_POINTS:
+                return None
+        if not (_climbed(train, values) or _leapt(train, values)):
+            return None
+        evidence = "Training loss blew up, from {} to {}."
+        return (
+            HistoryVerdict.OPTIMIZATION_FAILURE,
+            self.training.say(evidence, train.level.min(), values[-1]),
+            "Lower the learning rate or warm it up, and clip the gradients.",
+        )
+
+    def too_short(self) -> Finding | None:
+        """Fewer than three losses, or three with a turn that one stray point could have made."""
+        values, n = self.values, len(self.values)
+        if n > FEWEST_POINTS:
+            return None
+        evidence = f"A trend needs three validation losses, and this run has {n or 'none'}."
+        if self.held_out and n == FEWEST_POINTS:
+            first, second = np.diff(self.held_out.points)
+            peak = first > RISE and second < -RISE
+            if not (peak or (second > RISE and not self.held_out.rise())):
+                return None
+            evidence = (
+                "Validation loss went {}, {}, {}, and three points cannot tell that from noise."
+            )
+        if not n:
+            cure = "Log the loss on held-out data too."
+        elif values[-1] > values.min():
+            cure = f"{self.keep}, and validate more often to see whether the turn is real."
+        else:
+            cure = "Validate more often, or train longer."
+        return HistoryVerdict.INCONCLUSIVE, self.validation.say(evidence, *values), cure
+
+    def course(self) -> Finding | None:
+        """The verdict on a run whose validation loss clearly falls or has clearly risen."""
+        train, held_out, values, say = self.train, self.held_out, self.values, self.validation.say
+        assert held_out is not None
+        rise, rate = held_out.rise(), held_out.fall_rate(FALL)
+        # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
+        recovering = held_out.trough < np.median(held_out.positions) and rate > 2 * rise > 0
+        if recovering or (rate and rise <= RISE and values[-1] < values[0]):
+            evidence = say("Validation loss is still falling, and ends at {}.", values[-1])
+            return HistoryVerdict.IMPROVING, evidence, "Train longer."
+        if rise <= RISE:
+            return None
+        risen = say("Validation loss rose from {} to {}", values.min(), values[-1])
+        if train is None or _kept_falling(train, held_out.trough):
+            return (
+                HistoryVerdict.OVERFIT,
+                risen + self.training.say(" while training loss fell." if train else "."),
+                f"{self.keep}. To do better than that, {REGULARISE}.",
+            )
+        stalled = ", but training loss did not fall: training has stalled or is unsteady."
+        cure = f"{self.keep}, and try a lower learning rate."
+        return HistoryVerdict.PLATEAU, risen + self.training.say(stalled), cure
+
+    def plateau(self, gap: float | None) -> Finding:
+        train, values, say = self.train, self.values, self.validation.say
+        level = float(np.median(values[-3:]))
+        evidence = say("Validation loss is neither clearly falling nor rising, at about {}.", level)
+        if (np.diff(values[-4:]) < 0).all():
+            evidence = "Validation loss has levelled off: its last fall was from {} to {}."
+            evidence = say(evidence, *values[-2:])
+        if train and train.smooth[0] - train.smooth.min() <= train.margin(1, train.width):
+            evidence += self.training.say(" Training loss never fell.")
+            cure = "try another learning rate, and check that the model can memorise one batch"
+        elif gap is not None and gap - max(values[-1] - level, 0) > WIDE_GAP * self.scale:
+            evidence += say(f" It ends {gap:.3g} above training loss, a wide gap: that is")
+            evidence += " overfitting which stopping earlier will not cure."
+            cure = REGULARISE
+        else:
+            # Only a gap that is known to be narrow speaks for more capacity.
+            cure = "try a lower learning rate" + ("" if gap is None else ", or a larger model")
+        return HistoryVerdict.PLATEAU, evidence, f"{self.keep}. To do better than that, {cure}."
 
 
-def _climbed(train: Trend, values: Floats, held_out: Trend | None) -> bool:
-    """Whether training loss went up and stayed up.
-
-    A small loss jumps about by large factors, so the climb must also undo a third of the progress
-    since the second point, or multiply both losses tenfold.
-    """
+def _climbed(train: Trend, values: Floats) -> bool:
+    """Whether training loss went up and stayed up, undoing a third of its progress."""
     start, lowest = train.level[1 if len(values) > 5 else 0], train.level.min()
     undone = np.median(values[-max(3, len(values) // 25) :]) - lowest > (start - lowest) / 3
-    rise = train.rise()
-    both = held_out is not None and min(rise, held_out.rise()) > EXPLOSION
-    return bool(undone or both) and rise > max(BLOW_UP, 2 * train.margin(train.width, 3))
+    return bool(undone) and train.rise() > max(BLOW_UP, 2 * train.margin(train.width, 3))
 
 
 def _leapt(train: Trend, values: Floats) -> bool:
@@ -241,61 +337,6 @@ def _leapt(train: Trend, values: Floats) -> bool:
     return bool(values[-1] > highest and leap > max(BLOW_UP, 2 * train.margin(1, train.width)))
 
 
-def _too_short(validation: Losses, best: str) -> Finding | None:
-    """Fewer than three losses, or three with a turn that one stray point could have made."""
-    positions, values = validation.finite()
-    n = len(values)
-    if n > FEWEST_POINTS:
-        return None
-    evidence = f"A trend needs {FEWEST_POINTS} validation losses, and this run has {n or 'none'}."
-    if n == FEWEST_POINTS:
-        trend = measure(positions, values)
-        first, second = np.diff(trend.points)
-        peak = first > RISE and second < -RISE
-        if not (peak or (second > RISE and not trend.rise())):
-            return None
-        course = ", ".join(f"{value:.4g}" for value in values)
-        evidence = f"Validation loss went {course}, and three points cannot tell that from noise."
-    if not n:
-        cure = "Log the loss on held-out data too."
-    elif values[-1] > values.min():
-        cure = f"Keep {best}, and validate more often to see whether the rise is real."
-    else:
-        cure = "Validate more often, or train longer."
-    return HistoryVerdict.INCONCLUSIVE, evidence, cure
-
-
-def _course(training: Losses, validation: Losses, gap: float | None, best: str) -> Finding:
-    """The verdict on a run that did not fail."""
-    positions, values = validation.finite()
-    held_out, train = measure(positions, values), _trend(training)
-    # A loss with a high floor moves by small shares, so its pace is set against its whole fall.
-    least = float(np.clip(np.ptp(held_out.smooth) / 2, SLOWEST_FALL, FALL))
-    rise, rate = held_out.rise(), held_out.fall_rate(least)
-    # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
-    recovering = held_out.trough < np.median(positions) and rate > 2 * rise
-    if recovering or (rate and rise <= RISE):
-        return (
-            HistoryVerdict.IMPROVING,
-            f"Validation loss is still falling, and ends at {values[-1]:.4g}.",
-            "Train longer.",
-        )
-    if rise <= RISE:
-        return _plateau(train, values, gap, best)
-    risen = f"Validation loss rose from {values.min():.4g} to {values[-1]:.4g}"
-    if train is None or _kept_falling(train, held_out.trough):
-        return (
-            HistoryVerdict.OVERFIT,
-            f"{risen} while training loss fell." if train else f"{risen}.",
-            f"Keep {best}. To do better than that, {REGULARISE}.",
-        )
-    return (
-        HistoryVerdict.PLATEAU,
-        f"{risen}, but training loss did not fall: training has stalled or is unsteady.",
-        f"Keep {best}, and try a lower learning rate.",
-    )
-
-
 def _kept_falling(train: Trend, since: float) -> bool:
     """Whether training loss fell, and has not gone back up since that position."""
     later = train.points[train.positions > since]
@@ -303,25 +344,3 @@ def _kept_falling(train: Trend, since: float) -> bool:
     then = np.interp(since, train.positions, train.smooth)
     margin = train.margin(train.width, train.width)
     return bool(typical < train.smooth[0] + margin and typical <= then + margin)
-
-
-def _plateau(train: Trend | None, values: Floats, gap: float | None, best: str) -> Finding:
-    level = float(np.median(values[-3:]))
-    evidence = f"Validation loss is neither clearly falling nor rising, at about {level:.4g}."
-    if (np.diff(values[-4:]) < 0).all():
-        evidence = (
-            f"Validation loss has levelled off: its last fall was from {values[-2]:.4g} "
-            f"to {values[-1]:.4g}."
-        )
-    wide = WIDE_GAP * (level if values.min() >= 0 else spread(values))
-    if gap is not None and gap - max(values[-1] - level, 0) > wide:  # not by one high last point
-        evidence += f" It ends {gap:.3g} above training loss, a wide gap: that is overfitting"
-        evidence += " which stopping earlier will not cure."
-        cure = REGULARISE
-    elif train and train.smooth[0] - train.smooth.min() < RISE:
-        evidence += " Training loss never fell."
-        cure = "try another learning rate, and check that the model can memorise one batch"
-    else:
-        # Only a gap that is known to be narrow speaks for more capacity.
-        cure = "try a lower learning rate" + ("" if gap is None else ", or a larger model")
-    return HistoryVerdict.PLATEAU, evidence, f"Keep {best}. To do better than that, {cure}."

@@ -3,18 +3,23 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from overfit.common.text import read_bytes
 from overfit.polynomial.inputs import Floats
 
-from .columns import EPOCHS, STEPS, called, loss_columns
+from .columns import EPOCHS, STEPS, called, curve_columns, is_boosted, is_loss, sign
+from .events import read_tensorboard, widened
 from .judgement import History, Losses, judge
 from .records import Log, frame_records, is_json, listing, read_json, records
-from .rows import Column, Flags, carried, read_losses
-from .ultralytics import best_weights, double_softmax
+from .rows import Column, carried, last_run, read_losses
+from .ultralytics import double_softmax, ultralytics_notes
+
+SIGNS = {"both": [-1, -1], "train": [-1, 1], "validation": [1, -1], "neither": [1, 1]}
 
 
 def history(
@@ -24,6 +29,7 @@ def history(
     *,
     train: str | Sequence[str] | None = None,
     validation: str | Sequence[str] | None = None,
+    score: str | None = None,
     epoch: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -32,34 +38,40 @@ def history(
     """Tell whether a training run overfits, and which epoch to keep.
 
     Call it as `history(path)`, as `history(train_losses, validation_losses)` with epochs counted
-    from 0, or on a data frame, Keras' `history.history` or Transformers' `log_history`.
-    `train`, `validation` and `epoch` name columns that their names do not give away; several
-    names are added up. `sheet`, `decimal` and `dates` settle what a table leaves open.
+    from 0, or on a data frame, Keras' `history.history`, Transformers' `log_history` or a booster's
+    `evals_result`. `train`, `validation` and `epoch` name columns that their names do not give
+    away; several names are added up. `score` says which curves are better when higher: "both",
+    "train", "validation" or "neither". The other options settle what a table leaves open.
     """
+    if score is not None and score not in SIGNS:
+        raise ValueError(f"score must be one of {', '.join(map(repr, SIGNS))}, not {score!r}")
     train, validation = ([n] if isinstance(n, str) else list(n or ()) for n in (train, validation))
+    labels = None
     if validation_losses is not None:
         lists = {"train_losses": log, "validation_losses": validation_losses}
+        labels = [str(getattr(curve, "name", "")) for curve in lists.values()]
         table: Log = records("the history", {n: _sequence(n, v) for n, v in lists.items()})
     elif hasattr(log, "columns"):
         table = frame_records("the data frame", log)
     elif not isinstance(log, str | os.PathLike):
-        table = records("the history", getattr(log, "history", log))
-    elif is_json(Path(log)):
-        table = read_json(Path(log))
+        table = records("the history", getattr(log, "history", getattr(log, "evals_result_", log)))
+    elif (path := Path(log)).is_dir() or "tfevents" in path.name:
+        table = read_tensorboard(path)
+    elif is_json(path, data := read_bytes(path)):
+        table = read_json(path, data)
     else:
         from overfit.tables import read_table
 
-        _refuse_console_output(Path(log))
+        _refuse_console_output(path, data[:50_000].splitlines())
         table = read_table(
-            Path(log), [*train, *validation], sheet=sheet, decimal=decimal, dates=dates
+            path, [*train, *validation], sheet=sheet, decimal=decimal, dates=dates, data=data
         )
-    return _judge_last_run(table, *loss_columns(table, train, validation), epoch)
+    table = widened(table, epoch)
+    return _judge_last_run(table, curve_columns(table, train, validation), epoch, score, labels)
 
 
-def _refuse_console_output(path: Path) -> None:
+def _refuse_console_output(path: Path, lines: list[bytes]) -> None:
     """Progress bars and printed metrics would be split at their spaces, into nonsense."""
-    with path.open("rb") as file:
-        lines = file.read(50_000).splitlines()
     printed = sum(bool(re.search(rb"(?i)loss'? ?[:=] ?'?\d", line)) for line in lines)
     rows = sum(bool(re.search(rb"\d\s*[,;\t|]\s*-?\d", line)) for line in lines)
     if printed > max(2, rows):
@@ -77,40 +89,83 @@ def _sequence(name: str, losses: Any) -> list[Any]:
 
 
 def _judge_last_run(
-    log: Log, train_names: list[str], validation_names: list[str], clock: str | None
+    log: Log,
+    names: tuple[list[str], list[str]],
+    clock: str | None,
+    score: str | None,
+    labels: list[str] | None,
 ) -> History:
     if not len(log):
         raise ValueError(f"{log.path} has no losses in it")
-    step = called(log, STEPS)
+    step, rows = called(log, STEPS), np.arange(len(log), dtype=float)
     clock = log.find(clock) if clock else called(log, EPOCHS) or step
-    counts_steps = step is not None and clock == step
-    epochs = _counter(log, clock) if clock else np.arange(len(log), dtype=float)
-    steps = log.numbers(step) if step else np.full(len(log), np.nan)
-    train, validation = read_losses(log, train_names, validation_names, epochs, steps)
-    steps = np.where(np.isfinite(epochs), steps, np.nan)  # validation batches count their own
-    epochs = carried(epochs)
+    unit = "step" if step and clock == step else "epoch"
+    epochs = _counter(log, clock) if clock else rows
+    steps = log.numbers(step) if step else rows * np.nan
+    train, validation = read_losses(log, *names, epochs, steps)
+    # Validation batches count their own steps.
+    steps = np.where(np.isfinite(epochs) & (unit == "epoch"), steps, np.nan)
+    epochs, notes = carried(epochs), list(log.notes)
+    if len(log) > 2 and not np.ptp(epochs) and not (np.diff(carried(steps)) > 0).any():
+        epochs = rows
+        notes.append(f"{clock!r} never changes, so the rows are counted instead, from 0.")
+    if clock in (None, step) and is_boosted([train.name, validation.name]):
+        epochs, unit = epochs + (epochs.min() == 0), "round"
 
     # A table may list all of training and then all of validation, and that drop starts no run.
-    starts = _run_starts(epochs, train.logged | validation.logged)
-    if train.name == validation.name and not _run_starts(epochs, train.logged):
-        starts = _run_starts(epochs, validation.logged)
-    runs = 1 + len(starts)
-    last = np.arange(len(log)) >= max(starts, default=0)
-    notes = list(log.notes)
+    runs, last = last_run(epochs, steps, train.logged | validation.logged)
+    if train.name == validation.name and last_run(epochs, steps, train.logged)[1].all():
+        runs, last = last_run(epochs, steps, validation.logged)
+        last |= train.logged
     if runs > 1:
         notes.append(f"The log holds {runs} runs, and only the last is judged.")
-    training, held_out = _losses(train, epochs, last), _losses(validation, epochs, last)
+    training, held_out = (c.curve(epochs, last) for c in (train, validation))
+    if unit == "step" and _counts_epochs(held_out.epochs, training.epochs):
+        share = (training.epochs + 1) / (training.epochs[-1] + 1)
+        at = np.ceil(share * len(held_out.epochs)) - 1 + held_out.epochs[0]
+        training, unit = replace(training, epochs=at), "epoch"
+    signs, doubt = _signs(training, held_out, labels) if score is None else (SIGNS[score], [])
     inflated, caveat = double_softmax(log, training.values, held_out.values)
-    notes += [*_absent(log, train, validation), *best_weights(log, epochs, last), *caveat]
+    notes += [*doubt, *_about_columns(log, train, validation, unit)]
     return judge(
-        training,
-        held_out,
-        steps=None if counts_steps else steps[last & validation.logged],
-        unit="step" if counts_steps else "epoch",
+        replace(training, sign=signs[0]),
+        replace(held_out, sign=signs[1]),
+        steps=steps[last & validation.logged],
+        unit=unit,
         runs=runs,
-        notes=tuple(notes),
+        notes=(*notes, *ultralytics_notes(log, epochs, last), *caveat),
         comparable=not inflated,
     )
+
+
+def _counts_epochs(validated: Floats, trained: Floats) -> bool:
+    """Whether validation was logged at 0, 1, 2, ... while training was logged by the batch."""
+    consecutive = len(validated) > 2 and (np.diff(validated) == 1).all()
+    return bool(consecutive and trained.max(initial=0) > 2 * validated[-1] + 1)
+
+
+def _signs(
+    training: Losses, validation: Losses, labels: list[str] | None
+) -> tuple[list[int], list[str]]:
+    """1 for a loss and -1 for a score, with a note if a curve with no telling name rises."""
+    said = [sign(name) for name in labels or (training.name, validation.name)]
+    train, held_out = curves = training.finite()[1], validation.finite()[1]
+    rising = [
+        not own and len(v) > 1 and np.quantile(v[1:], 0.1) > v[0]
+        for own, v in zip(said, curves, strict=True)
+    ]
+    if rising[0] and said[1] < 1 and len(train) > 3 and (held_out > held_out[:1]).any():
+        # An accuracy stays below 1, or 100%, and does not gather speed as a diverging loss does.
+        bounded = train.max() <= 1 or 50 < train.max() <= 100
+        if bounded and np.median(train) - train[0] > (train[-1] - train[0]) / 3:
+            note = "The curves rise as accuracies do, and are read as scores. If they are losses,"
+            return [-1, -1], [f'{note} say score="neither" (--score neither).']
+    which = "both" if all(rising) else "train" if rising[0] else "validation"
+    note = (
+        "A curve that rises from the first epoch is read as a loss, but may be a score such as "
+        f'accuracy. If so, say score="{which}" (--score {which}).'
+    )
+    return [own or 1 for own in said], [note] * any(rising)
 
 
 def _counter(log: Log, name: str) -> Floats:
@@ -126,20 +181,14 @@ def _counter(log: Log, name: str) -> Floats:
     return counts
 
 
-def _run_starts(epochs: Floats, logged: Flags) -> list[int]:
-    rows = np.flatnonzero(logged)
-    return list(rows[1:][np.diff(epochs[rows]) < 0])
-
-
-def _losses(column: Column, epochs: Floats, run: Flags) -> Losses:
-    rows = run & column.logged
-    return Losses(epochs[rows], column.values[rows], column.name)
-
-
-def _absent(log: Log, train: Column, validation: Column) -> list[str]:
-    """A note on the losses that the log does not have."""
+def _about_columns(log: Log, train: Column, validation: Column, unit: str) -> list[str]:
+    """A note on the losses that the log does not have, or on what was read in their place."""
     if validation.name and not (validation.logged.any() or validation.values.any()):
         return ["Validation loss is 0 throughout, which means that it was never computed."]
     columns = {"training": train, "validation": validation}
     kinds = " or ".join(kind for kind, column in columns.items() if not column.logged.any())
-    return [f"No {kinds} loss was found in {log.path}; {listing(log.names)}."] if kinds else []
+    if kinds:
+        return [f"No {kinds} loss was found in {log.path}; {listing(log.names)}."]
+    if unit == "round" or (sign(validation.name) and not is_loss(validation.name)):
+        return [f"Training is {train.name!r}, and validation is {validation.name!r}."]
+    return []

@@ -8,8 +8,6 @@ from matplotlib.ticker import MaxNLocator
 
 from overfit.common.figure import CHOSEN, NEUTRAL, TRAINING, VALIDATION, panels, plain
 
-from .labels import shown
-
 if TYPE_CHECKING:
     from .judgement import History
 
@@ -22,11 +20,13 @@ def history_figure(history: "History") -> Figure:
         ("validation", history.validation, VALIDATION),
     ]
     for kind, losses, colour in curves:
-        if losses.lowest is not None:
+        if losses.best is not None:
             marker = "." if len(losses.values) <= 60 else ""
-            axes.plot(*losses.finite(), color=colour, marker=marker, linewidth=1.2, label=kind)
-    if (best := history.validation.lowest) is not None:
-        label = f"best {plain(history.unit)}: {shown(history.validation.epochs[best])}"
+            at, values = losses.finite()
+            label = f"{kind} {losses.kind}"
+            axes.plot(at, losses.sign * values, color=colour, marker=marker, lw=1.2, label=label)
+    if (best := history.validation.best) is not None:
+        label = f"best {plain(history.unit)}: {round(history.validation.epochs[best], 3):.15g}"
         axes.axvline(history.validation.positions[best], color=CHOSEN, linestyle="--", label=label)
     broken = np.concatenate([c.positions[~np.isfinite(c.values)] for _, c, _ in curves])
     if len(broken):
@@ -37,7 +37,7 @@ def history_figure(history: "History") -> Figure:
     if len(values) and 0 < 50 * values.min() < values.max():
         axes.set_yscale("log")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axes.set(xlabel=plain(history.unit), ylabel="loss", title=history.verdict.replace("_", " "))
+    axes.set(xlabel=plain(history.unit), title=history.verdict.replace("_", " "))
     if axes.lines:
         axes.legend()
     return figure

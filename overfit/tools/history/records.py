@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from overfit.common.text import read_text
+from overfit.common.text import decode
 
 if TYPE_CHECKING:
     from overfit.tables import Table
@@ -69,22 +69,20 @@ def listing(names: Sequence[str]) -> str:
     return f"its columns are {', '.join(repr(name[:60]) for name in names[:60]) or 'none'}{more}"
 
 
-def is_json(path: Path) -> bool:
+def is_json(path: Path, data: bytes) -> bool:
     """Whether a file is named as JSON, or starts as JSON does."""
-    with path.open("rb") as file:
-        start = file.read(200)
-    starts = re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start)
+    starts = re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', data[:200])
     return bool(starts) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
 
 
-def read_json(path: Path) -> Records:
+def read_json(path: Path, data: bytes) -> Records:
     """Read one JSON value, or several in a row as in JSON Lines."""
-    text, values = read_text(path), []
-    decode, blank = json.JSONDecoder().raw_decode, re.compile(r"[\s\ufeff]*")
+    text, values = decode(data, path), []
+    parse, blank = json.JSONDecoder().raw_decode, re.compile(r"[\s\ufeff]*")
     end = 0
     try:
         while (gap := blank.match(text, end)) and gap.end() < len(text):
-            value, end = decode(text, gap.end())
+            value, end = parse(text, gap.end())
             values.append(value)
     except json.JSONDecodeError as error:
         raise ValueError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
@@ -149,8 +147,8 @@ def _side_by_side(source: Path | str, lists: dict[str, list[Any]]) -> Records:
     """Line up lists. A shorter one was measured after every k-th entry, as Keras does."""
     losses = {name: values for name, values in lists.items() if "loss" in name.lower()}
     by_epoch = {name: v for name, v in losses.items() if not re.search("(?i)batch|step|iter", name)}
-    losses = by_epoch if len(by_epoch) > 1 else losses
-    length = max(map(len, (losses or lists).values()))
+    losses = by_epoch if len(by_epoch) > 1 else losses or lists
+    length = max(map(len, losses.values()))
     columns, notes = {}, []
     for name, values in lists.items():
         every = max(1, length // len(values)) if values else 1

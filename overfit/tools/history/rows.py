@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from overfit.polynomial.inputs import Floats
 
-from .columns import PHASES, TEST, TRAINING, VALIDATION, called, is_loss
+from .columns import PHASES, TEST, TRAINING, VALIDATION, called, is_loss, words
+from .judgement import Losses
 from .records import Log
 from .ultralytics import is_ultralytics
 
@@ -21,6 +22,9 @@ class Column:
     name: str
     values: Floats
     logged: Flags
+
+    def curve(self, epochs: Floats, run: Flags) -> Losses:
+        return Losses(epochs[run & self.logged], self.values[run & self.logged], self.name)
 
 
 def read_losses(
@@ -53,6 +57,20 @@ def carried(epochs: Floats) -> Floats:
     return np.asarray(epochs[latest])
 
 
+def last_run(epochs: Floats, steps: Floats, logged: Flags) -> tuple[int, Flags]:
+    """How many runs the `logged` rows hold, and the rows that count in the last.
+
+    Where the epoch drops, and the step does not rise, training has gone back: to the beginning,
+    for a new run, or else to a checkpoint, and then it redoes the epochs since.
+    """
+    rows = np.flatnonzero(logged)
+    back = 1 + np.flatnonzero((np.diff(epochs[rows]) < 0) & ~(np.diff(steps[rows]) > 0))
+    afresh = epochs[rows[back]] <= np.minimum.accumulate(epochs[rows])[back - 1]
+    redone = np.full(len(epochs), np.inf)
+    redone[rows[back] - 1] = np.where(afresh, -np.inf, epochs[rows[back]])
+    return 1 + int(afresh.sum()), epochs < np.minimum.accumulate(redone[::-1])[::-1]
+
+
 def _sum(log: Log, names: list[str]) -> Column:
     """The total on rows that have every part, or else wherever the last part comes in.
 
@@ -73,12 +91,14 @@ def _sum(log: Log, names: list[str]) -> Column:
 def _split_by_phase(log: Log, loss: Column) -> Column:
     """Take the validation rows out of one loss column that has a "phase" or "split" beside it."""
     if name := called(log, PHASES):
-        phases = np.char.lower(log.text(name).astype(str))
-        for spellings in (VALIDATION, TEST):
-            held_out = loss.logged & np.isin(phases, list(spellings))
-            if held_out.any():
-                loss.logged &= np.isin(phases, list(TRAINING))
-                return Column(loss.name, loss.values.copy(), held_out)
+        labels, index = np.unique(log.text(name).astype(str), return_inverse=True)
+        trained, *others = (
+            np.array([bool(side & set(words(label))) for label in labels])[index] & loss.logged
+            for side in (TRAINING, VALIDATION, TEST)
+        )
+        for held_out in filter(np.any, others):
+            loss.logged = trained & ~held_out
+            return Column(loss.name, loss.values.copy(), held_out)
     return _sum(log, [])
 
 

@@ -1,7 +1,8 @@
 """What one loss curve does, apart from its noise: how far it has risen, and whether it still falls.
 
-Changes are measured on a scale where 0.05 means about 5%: the logarithm of a positive loss. A loss
-that goes negative has no natural zero, so there a change is a share of the curve's range.
+A loss has no natural zero, since a constant can be added to it. So a height above the trough is
+measured against a `scale`, how far the run fell, as log(1 + height / scale): 0.05 means about 5% of
+that fall, and a loss that starts a thousand times higher does not drown what follows.
 Medians do all the smoothing, because they ignore a spike and leave a monotone curve as it is.
 """
 
@@ -14,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from overfit.polynomial.inputs import Floats
 
 MOST_POINTS = 400  # a longer curve is cut into this many blocks, each its median
+START = 5  # a run's whole fall counts for at most so many times its later fall
 CLEAR = 2.5  # standard errors
 PLAIN = 0.1  # a change between two points that is believed with no measure of their noise
 
@@ -95,28 +97,36 @@ class Trend:
         return rate if since_lowest <= n / 10 and rate > max(4 * least, error) else 0.0
 
 
-def measure(positions: Floats, losses: Floats) -> Trend:
+def measure(positions: Floats, losses: Floats, scale: float) -> Trend:
     """The trend of finite losses, of which there is at least one."""
     if len(losses) > MOST_POINTS:
         losses = np.array([_middle(block) for block in np.array_split(losses, MOST_POINTS)])
         positions = np.array([block[-1] for block in np.array_split(positions, MOST_POINTS)])
-    points, n = _relative(losses), len(losses)
     # In a very short curve every point is a large part of the run, and none is a spike.
-    width = 1 if n < 7 else max(3, n // 6 | 1)
-    level, smooth = _running_median(losses, width), _running_median(points, width)
+    width = 1 if len(losses) < 7 else max(3, len(losses) // 6 | 1)
+    level = _running_median(losses, width)
+    heights = (losses - level.min()) / scale
+    points = np.sign(heights) * np.log1p(np.abs(heights))
+    smooth = _running_median(points, width)
     return Trend(positions, level, points, smooth, _noise(points, width), width)
 
 
-def spread(losses: Floats) -> float:
-    """The range of a curve, without the first point, which can be anything."""
-    return float(np.ptp(losses[1:] if len(losses) > 2 else losses)) or 1.0
+def run_scale(train: Floats, validation: Floats) -> float:
+    """How far the run fell. Its first twentieth can be anything, so the rest sets a limit.
+
+    Training loss counts only below validation's highest, as it may be a sum beside a mean.
+    """
+    levels = [measure(losses, losses, 1.0).level for losses in (train, validation) if len(losses)]
+    levels = [np.minimum(level, levels[-1].max()) for level in levels]
+    rest = _fall([level[1 + len(level) // 20 :] for level in levels])
+    return min(_fall(levels), START * rest or math.inf) or 1.0
 
 
-def _relative(losses: Floats) -> Floats:
-    if losses.min() < 0 or losses.max() == 0:
-        return losses / spread(losses)
-    # A logged zero is a small loss rounded down.
-    return np.asarray(np.log(np.maximum(losses, losses[losses > 0].min())))
+def _fall(curves: list[Floats]) -> float:
+    """The deepest fall in any of these curves, or if they only rise, the highest rise."""
+    falls = [(np.max(np.maximum.accumulate(c) - c), np.ptp(c)) for c in curves if len(c)]
+    fall, rise = max(falls, default=(0, 0))
+    return float(fall or rise)
 
 
 def _middle(values: Floats) -> float:

@@ -1,6 +1,6 @@
 """Training runs whose verdict is known by construction.
 
-`python -m tests.uses.simulated_runs` prints how often each is judged rightly.
+`python -m tests.tools.history.simulated_runs` prints how often each is judged rightly.
 """
 
 import itertools

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import overfit
 
-from .simulated_runs import TWISTS, VERDICTS, outcomes
+from .simulated_runs import TWISTS, VERDICTS, outcomes, simulate
 
 NAN, INF = float("nan"), float("inf")
 FALLING = [1.0, 0.7, 0.5, 0.4, 0.32, 0.26, 0.21, 0.17]
@@ -118,6 +118,55 @@ def test_hard_batches_at_the_end_of_a_memorised_run_are_no_blow_up():
     train = np.maximum(0.3 * 0.8 ** np.arange(160), 1e-4)
     train[50::20], train[-2:] = 0.4, 0.35
     assert overfit.history(train, U_SHAPED).verdict == "overfit"
+
+
+@pytest.mark.parametrize("twist", TWISTS)
+@pytest.mark.parametrize("verdict", VERDICTS)
+def test_neither_a_constant_nor_a_unit_nor_a_change_of_sign_alters_the_verdict(verdict, twist):
+    rng = np.random.default_rng(0)
+    for n in (3, 6, 30):
+        run = np.array(simulate(verdict, n, 0.03, twist, rng))
+        run = np.round(run / np.abs(run).min() * 2**20)  # whole, so that each change is exact
+        changes = [(run, "neither"), (run + 2**40, "neither"), (run - 2**40, "neither")]
+        changes += [(run / 2**30, "neither"), (2**20 - run, "both")]
+        results = [overfit.history(*curves, score=score) for curves, score in changes]
+        assert len({(r.verdict, r.best_epoch, r.next_step) for r in results}) == 1
+
+
+@pytest.mark.parametrize("factor", [1e-3, 1e3])
+def test_a_training_loss_in_another_unit_does_not_hide_a_rise(factor):
+    assert overfit.history(factor * np.array(FALLING), U_SHAPED).verdict == "overfit"
+
+
+def test_a_score_is_reported_in_its_own_terms():
+    result = overfit.history(1 - np.array(FALLING), 1 - np.array(U_SHAPED), score="both")
+    assert result.evidence == "Validation score fell from 0.45 to 0.22 while training score rose."
+    figures = result.train_loss, result.validation_loss, result.gap
+    assert (result.metric, figures) == ("score", pytest.approx((0.6, 0.45, 0.15)))
+    assert list(result.plot().axes[0].lines[1].get_ydata()) == list(1 - np.array(U_SHAPED))
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_bare_accuracies_are_read_as_scores_and_the_report_says_so(unit):
+    train = unit * np.array([0.75, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.99])
+    validation = unit * np.array([0.87, 0.89, 0.885, 0.88, 0.87, 0.865, 0.86, 0.85])
+    result = overfit.history(train, validation)
+    assert (result.verdict, result.best_epoch) == ("overfit", 1)
+    assert 'score="neither"' in result.notes[0]
+
+
+def test_bare_losses_that_diverge_from_the_start_are_no_scores():
+    losses = np.geomspace(0.7, 80, 12)
+    assert overfit.history(losses, losses).verdict == "optimization_failure"
+
+
+def test_bare_curves_that_part_at_once_are_losses_until_the_user_says_otherwise():
+    rising = np.linspace(0.5, 0.9, 8)
+    result = overfit.history(FALLING, rising)
+    assert (result.verdict, result.best_epoch) == ("overfit", 0)
+    assert 'score="validation"' in result.notes[0]
+    result = overfit.history(FALLING, rising, score="validation")
+    assert (result.verdict, result.best_epoch, result.gap) == ("improving", 7, None)
 
 
 def test_noise_alone_is_a_plateau():

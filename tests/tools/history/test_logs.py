@@ -113,11 +113,6 @@ def test_a_named_column_is_paired_with_its_twin(read):
     assert read("epoch,mse,val_mse,loss,val_loss", rows, validation="val_mse").train_loss == 0.4
 
 
-def test_a_score_is_not_judged_as_a_loss(read):
-    with pytest.raises(ValueError, match="'val_acc' is a score"):
-        read("epoch,acc,val_acc", ROWS, validation="val_acc")
-
-
 def test_an_unclear_training_loss_is_left_out_and_noted(read):
     result = read("epoch,g_loss,val_loss,d_loss", [(*row, 1) for row in ROWS])
     assert (*answer(result), result.gap) == (*OVERFIT, None)
