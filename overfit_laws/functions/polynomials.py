@@ -1,16 +1,17 @@
 """The functions of the course `polynomials`. Inputs are mapped to [-1, 1] before any power."""
 
 from collections.abc import Callable
-from math import comb
 from typing import Any
 
 import numpy as np
 
 from .. import kinds
+from ..catalogue import convention
 from ..declaration import function
+from ..problems.penalties import RAW, Penalty, Scaling
 from ..problems.polynomials import mapped, monomials
 from . import library
-from .conventions import Array, Error, Factor, mean_square, once, penalties
+from .conventions import Array, Error, Factor, mean_square, once
 
 Predictor = Callable[[Array], Array]
 
@@ -53,20 +54,33 @@ def fit_ridge(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
+    scaling: Scaling = RAW,
 ) -> Predictor:
     """Return the predictor of the polynomial with the least sum of squared residuals plus alpha
     times the sum of the squared coefficients of x, x**2, ... The constant is exempt; alpha >= 0.
     """
-    scale = np.ptp(x) / 2
-    centre = x.min() + scale
-    # The penalty is on the coefficients of raw x: entry (j, k) is that of x^j in t^k.
-    to_raw = np.zeros((degree + 1, degree + 1))
-    for j, k in zip(*np.triu_indices(degree + 1), strict=True):
-        to_raw[j, k] = comb(k, j) * (-centre / scale) ** (k - j) / scale**j
-    prices = alpha * alpha_factor(len(y)) * penalties(degree + 1, constant_penalised)
-    stacked = np.vstack([monomials(mapped(x), degree), np.sqrt(prices)[:, None] * to_raw])
+    rows = Penalty(constant_penalised, alpha_factor, scaling).rows(x, degree, alpha)
+    stacked = np.vstack([monomials(mapped(x), degree), rows])
     coef = np.linalg.lstsq(stacked, np.pad(y, (0, degree + 1)))[0]
     return lambda new: monomials(mapped(new, x), degree) @ coef
+
+
+for _name, _sentence, _scaling in (
+    ("raw_powers", "on the raw powers of x", RAW),
+    ("standardised_powers", "on standardised powers of x", Scaling("powers")),
+    (
+        "sample_standardised_powers",
+        "on standardised powers of x (divisor n − 1)",
+        Scaling("powers", ddof=1),
+    ),
+    ("standardised_x", "on the powers of standardised x", Scaling("x")),
+    (
+        "sample_standardised_x",
+        "on the powers of standardised x (divisor n − 1)",
+        Scaling("x", ddof=1),
+    ),
+):
+    convention(_name, "{function} with the penalty " + _sentence, scaling=_scaling)
 
 
 @function(

@@ -14,7 +14,8 @@ import numpy as np
 from .. import evidence, expect
 from ..subject import Subject
 from .designs import Setting
-from .polynomials import Array, monomials
+from .penalties import PLAIN, Penalty
+from .polynomials import Array
 
 # Each quantity as so much training MSE plus so much test MSE.
 QUANTITIES = {"training MSE": (1, 0), "test MSE": (0, 1), "gap": (-1, 1)}
@@ -98,12 +99,12 @@ class LinearFit:
         return evidence.Spread.quadratic(matrix, vector)
 
 
-def solve(setting: Setting) -> LinearFit:
+def solve(setting: Setting, penalty: Penalty = PLAIN) -> LinearFit:
     """The suite's own least-squares or ridge fit."""
-    design = monomials(setting.x, setting.degree)
-    penalty = np.sqrt(setting.alpha) * np.eye(setting.p)[1:]
-    to_coef = np.linalg.pinv(np.vstack([design, penalty]))[:, : setting.n]
-    new = monomials(setting.test_inputs, setting.degree)
+    design = penalty.features(setting.x, setting.degree, setting.x)
+    prices = penalty.prices(setting.alpha, setting.n, setting.p - 1)
+    to_coef = np.linalg.pinv(np.vstack([design, np.diag(np.sqrt(prices))]))[:, : setting.n]
+    new = penalty.features(setting.x, setting.degree, setting.test_inputs)
     return LinearFit(setting, design @ to_coef, new @ to_coef)
 
 

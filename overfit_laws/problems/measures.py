@@ -6,9 +6,15 @@ import numpy as np
 
 from .. import expect
 from ..subject import Subject
+from .penalties import PLAIN, Penalty
 from .polynomials import Array, Field
 from .recipes import Problem
-from .tiers import tolerance
+from .tiers import leverages, tolerance
+
+
+def penalty_of(subject: Subject) -> Penalty:
+    """What the course's conventions make of a ridge penalty."""
+    return Penalty(**vars(subject.options)) if subject.name == "fit_ridge" else PLAIN
 
 
 def fitted(
@@ -53,13 +59,21 @@ def hat_trace(subject: Subject, problem: Problem, **changes: Any) -> float:
     return sum(leverage(subject, problem, row, **changes) for row in range(problem.n))
 
 
-def expect_predictions(predict: Field, truth: Array, problem: Problem, what: str) -> None:
+def expect_predictions(
+    predict: Field, truth: Array, problem: Problem, what: str, slack: float = 0.0
+) -> None:
     """`predict` gives `truth` at the training inputs and at fresh ones.
 
     `truth` holds the values at `problem.everywhere`. Those outside the training range can be
-    large, so the training rows are judged first, on their own scale.
+    large, so the training rows are judged first, on their own scale. If a penalty's prices may be
+    higher by the share `slack`, a prediction may move by slack · √leverage · ‖y‖ / 2 more.
     """
-    known, new = truth[: problem.n], truth[problem.n :]
-    expect.close(predict(problem.x), known, tolerance(problem.y, known), f"{what}, at x")
-    allowed = tolerance(problem.y, truth)
-    expect.close(predict(problem.fresh), new, allowed, f"{what}, at new inputs")
+    for at, rows, where in (
+        (problem.x, slice(problem.n), "x"),
+        (problem.fresh, slice(problem.n, None), "new inputs"),
+    ):
+        allowed: Any = tolerance(problem.y, truth[: rows.stop])
+        if slack:
+            reach = np.sqrt(leverages(problem.x, problem.degree, at))
+            allowed += slack * reach * np.linalg.norm(problem.y) / 2
+        expect.close(predict(at), truth[rows], allowed, f"{what}, at {where}")

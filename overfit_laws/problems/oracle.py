@@ -9,27 +9,37 @@ from fractions import Fraction
 from math import gcd
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .penalties import Penalty
 from .polynomials import Array, monomials
 
 
-def predictions(x: Array, y: Array, degree: int, at: Array, alpha: float = 0.0) -> Array:
-    """The values at `at` of the least-squares polynomial, under the ridge penalty `alpha`."""
+def predictions(x: Array, y: Array, degree: int, at: Array, prices: ArrayLike = 0.0) -> Array:
+    """The values at `at` of the least-squares polynomial, if each coefficient² has its price."""
     inputs = np.concatenate([x, at])
-    if alpha:
+    if np.any(prices):
         # With x = X / D, the coefficient of x^j is D^j times that of X^j.
         whole, denominator = _over_one_denominator(inputs)
-        top, bottom = float(alpha).as_integer_ratio()
-        penalty = np.array([0] + [top * denominator ** (2 * j) for j in range(1, degree + 1)], "O")
+        tops, bottom = _over_one_denominator(np.asarray(prices, float))
+        penalty = np.diag(tops * denominator ** (2 * np.arange(degree + 1, dtype=object)))
     else:
-        whole, bottom, penalty = _in_grid_steps(inputs), 1, None
+        whole, bottom, penalty = _in_grid_steps(inputs), 1, np.zeros(1, "O")
     design, new = np.split(monomials(whole, degree), [len(x)])
     values, unit = _over_one_denominator(y)
-    gram = bottom * (design.T @ design)
-    if penalty is not None:
-        gram += np.diag(penalty)
+    gram = bottom * (design.T @ design) + penalty
     coef, determinant = _solve(gram, bottom * (design.T @ values)[:, None])
     return (new @ coef[:, 0] / (determinant * unit)).astype(float)
+
+
+def ridge(x: Array, y: Array, degree: int, at: Array, alpha: float, penalty: Penalty) -> Array:
+    """The same under a ridge penalty. Only the means and deviations of a scaling are rounded."""
+    prices = penalty.prices(alpha, len(y), degree) * penalty.deviations(x, degree) ** 2
+    shrunk = 0.0
+    if penalty.scaling.of == "powers":
+        # Centred columns are at right angles to the constant, which then shrinks on its own.
+        shrunk, prices[0] = y.mean() * prices[0] / (len(y) + prices[0]), 0
+    return predictions(penalty.inputs(x, x), y, degree, penalty.inputs(x, at), prices) - shrunk
 
 
 def leverages(x: Array, degree: int) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 
 from . import ingredients
 from .ingredients import DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
+from .penalties import PLAIN, Penalty
 from .polynomials import Array, Field, count_terms, mapped
 from .tiers import (
     MAX_LEVERAGE,
@@ -55,6 +56,7 @@ class Problem:
     y: Array
     degree: int
     folds: list[Array]
+    penalty: Penalty = PLAIN
 
     @property
     def n(self) -> int:
@@ -77,7 +79,22 @@ class Problem:
         """A ridge penalty. Any smaller one is within the tier too."""
         if self.tier == "mathematics":
             return float(f"2.5e{self.recipe.strength}")
-        return float(f"1e{alpha_exponent(self.x, self.degree) - abs(self.recipe.strength)}")
+        strongest = alpha_exponent(self.x, self.degree, self.penalty)
+        return float(f"1e{strongest - abs(self.recipe.strength)}")
+
+    @property
+    def prices(self) -> Array:
+        """What the square of each feature's weight costs under that penalty."""
+        return self.penalty.prices(self.alpha, self.n, self.degree)
+
+    @property
+    def slack(self) -> float:
+        """The share by which a right solution's prices may be higher."""
+        return self.penalty.slack(self.x, self.degree)
+
+    def features(self, at: Array) -> Array:
+        """The columns whose weights are penalised, ones first: by default, the powers of x."""
+        return self.penalty.features(self.x, self.degree, at)
 
     @cached_property
     def fresh(self) -> Array:
@@ -251,8 +268,8 @@ def _snap(x: Array, names: Sequence[str], tier: str, rows: int, terms: int) -> A
 
 def _values(recipe: Recipe, tier: str, x: Array, rng: np.random.Generator) -> Array:
     size, level = HEIGHTS[tier][recipe.height]
-    field = FIELDS[recipe.field](mapped(_columns(x)), rng) + recipe.noise * rng.normal(size=len(x))
-    y = level + size * field
+    shape = FIELDS[recipe.field](mapped(_columns(x)), rng) + recipe.noise * rng.normal(size=len(x))
+    y = level + size * shape
     if recipe.height == "whole":
         return y.round().astype(np.int64)
     return y.round(2 - int(np.floor(np.log10(size)))) + 0.0 if len(y) <= READABLE_ROWS else y

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from ..laws import Cases
 from ..subject import Subject
 from .ingredients import DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
+from .measures import penalty_of
 from .polynomials import count_terms
 from .recipes import Problem, Recipe, build, complete
 
@@ -68,11 +69,18 @@ def problems(
 
     def cases(subject: Subject) -> Cases:
         name, tier = subject.name, subject.tier
-        made = functools.partial(build, function=name, tier=tier, min_degree=min_degree)
+        penalty = penalty_of(subject)
+
+        def penalised(problem: Problem) -> Problem:
+            return problem if problem.penalty == penalty else replace(problem, penalty=penalty)
+
+        def made(recipe: Recipe) -> Problem:
+            return penalised(build(recipe, name, tier, min_degree))
+
         top = min(max_degree, highest_degree(name, tier, False))
         strategy = recipes(name, tier, top, max_spare).map(made)
         if tier == "mathematics":
-            small = tables(name, min_degree, top, max_spare)
+            small = tables(name, min_degree, top, max_spare).map(penalised)
             large = strategy
             strategy = st.integers(0, 3).flatmap(lambda pick: small if pick < 3 else large)
         fixed = (

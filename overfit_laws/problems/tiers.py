@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .penalties import Penalty
 from .polynomials import Array, mapped, monomials
 
 RELATIVE_TOLERANCE = 1e-6
@@ -73,16 +74,14 @@ def leverages(x: Array, degree: int, at: Array) -> Array:
     return np.sum(np.linalg.solve(triangle.T, monomials(mapped(at, x), degree).T) ** 2, axis=0)
 
 
-def alpha_exponent(x: Array, degree: int) -> int:
+def alpha_exponent(x: Array, degree: int, penalty: Penalty) -> int:
     """The power of ten of the strongest penalty that the numerics tier sets.
 
-    The penalty is on the coefficients Mc of raw x, where c are those of x mapped to [-1, 1].
-    On years or timestamps M is huge, and in float64 the rows √alpha · M would drown the data's.
+    The penalty is alpha · ‖Rc‖², where c are the coefficients of x mapped to [-1, 1].
+    On years or timestamps R is huge, and in float64 the rows √alpha · R would drown the data's.
     They are kept within 1e3 of the data's smallest singular value.
     """
-    half = np.ptp(x) / 2
-    line = np.polynomial.Polynomial([-(x.min() + half) / half, 1 / half])
-    size = max((np.abs((line**k).coef[1:]).max() for k in range(1, degree + 1)), default=1.0)
+    size = np.abs(penalty.rows(x, degree, 1.0)).max() or 1.0
     weakest = np.linalg.svd(monomials(mapped(x), degree), compute_uv=False)[-1]
     return min(6, int(np.floor(2 * np.log10(1e3 * weakest / size))))
 

@@ -15,15 +15,14 @@ from overfit_laws.problems.search import problems
 ORDER = 90
 
 
-def scikit_learn_predictions(problem, alpha=None):
+def scikit_learn_predictions(problem):
     # Imported here, because it takes a second and many runs never reach these laws.
-    from sklearn.linear_model import LinearRegression, Ridge
+    from sklearn.linear_model import LinearRegression
     from sklearn.preprocessing import PolynomialFeatures
 
     inputs = problem.everywhere.reshape(-1, problem.x.ndim)
     features = PolynomialFeatures(problem.degree).fit_transform(inputs)
-    model = LinearRegression() if alpha is None else Ridge(alpha, solver="svd")
-    return model.fit(features[: problem.n], problem.y).predict(features)
+    return LinearRegression().fit(features[: problem.n], problem.y).predict(features)
 
 
 @law("fit", "fit_surface", problem=problems())
@@ -54,8 +53,13 @@ def test_ridge_matches_scikit_learn(subject, problem):
 
     Hint: The objective is a plain sum of squares, plus alpha times the raw coefficients squared.
     """
-    truth = scikit_learn_predictions(problem, problem.alpha)
-    expect_predictions(fitted(subject, problem), truth, problem, "ridge, against scikit-learn")
+    from sklearn.linear_model import Ridge
+
+    features = problem.features(problem.everywhere)
+    model = Ridge(problem.prices[-1], fit_intercept=not problem.prices[0], solver="svd")
+    truth = model.fit(features[: problem.n], problem.y).predict(features)
+    what = "ridge, against scikit-learn"
+    expect_predictions(fitted(subject, problem), truth, problem, what, problem.slack)
 
 
 @law("fit", tiers=BOTH, problem=problems())
@@ -86,6 +90,10 @@ def test_predictions_match_exact_arithmetic(subject, problem):
 
     Hint: If only this law fails, ask what is special about the example: its size, degree or units.
     """
-    alpha = problem.alpha if subject.name == "fit_ridge" else 0.0
-    truth = oracle.predictions(problem.x, problem.y, problem.degree, problem.everywhere, alpha)
-    expect_predictions(fitted(subject, problem), truth, problem, "the fit, against the exact one")
+    task = problem.x, problem.y, problem.degree, problem.everywhere
+    if subject.name == "fit_ridge":
+        truth = oracle.ridge(*task, problem.alpha, problem.penalty)
+    else:
+        truth = oracle.predictions(*task)
+    what = "the fit, against the exact one"
+    expect_predictions(fitted(subject, problem), truth, problem, what, problem.slack)

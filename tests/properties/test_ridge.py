@@ -3,6 +3,7 @@
 Ridge minimises the sum of squared residuals plus alpha times the sum of the squared coefficients of
 x, x², and so on. The constant is exempt. Where the degree changes capacity in steps, alpha turns it
 down smoothly, giving up some fit to the training data for a steadier curve.
+A course may scale alpha, or standardise first. These laws then speak of its alpha and its columns.
 """
 
 import numpy as np
@@ -16,7 +17,6 @@ from overfit_laws.problems.measures import (
     residuals,
     training_mse,
 )
-from overfit_laws.problems.polynomials import monomials
 from overfit_laws.problems.search import problems
 from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, tolerance
 
@@ -25,14 +25,14 @@ HUGE_ALPHA = 1e8
 
 
 def penalised_coefficients(subject, problem, alpha):
-    """The coefficients of x, x², ... read from the fitted values, and how far each may be off."""
-    inverse = np.linalg.pinv(monomials(problem.x, problem.degree))[1:]
+    """The weights that have a price, read from the fitted values, and how far each may be off."""
+    inverse = np.linalg.pinv(problem.features(problem.x))[problem.prices > 0]
     values = fitted(subject, problem, alpha=alpha)(problem.x)
     return inverse @ values, np.abs(inverse).sum(axis=1) * problem.tolerance
 
 
 def centred_powers(problem):
-    powers = monomials(problem.x, problem.degree)[:, 1:]
+    powers = problem.features(problem.x)[:, 1:]
     return powers - powers.mean(axis=0)
 
 
@@ -82,6 +82,7 @@ def test_a_huge_penalty_gives_the_mean(subject, problem):
     powers, mean = centred_powers(problem), problem.y.mean()
     # w = (XᵀX + alpha)⁻¹ Xᵀy on centred columns, so |w| ≤ |Xᵀy| / alpha.
     longest = np.linalg.norm(powers.T @ (problem.y - mean)) / HUGE_ALPHA
+    longest /= problem.penalty.alpha_factor(problem.n)
     allowed = np.linalg.norm(powers, axis=1) * longest + problem.tolerance
     values = fitted(subject, problem, alpha=HUGE_ALPHA)(problem.x)
     expect.close(values, mean, allowed, "ridge under a huge alpha")
@@ -98,10 +99,12 @@ def test_ridge_shrinks_the_slope_of_a_line(subject, problem):
 
     Hint: Write out what your code minimises. Is it a sum or a mean, and of which coefficients?
     """
-    x, y = problem.x - problem.x.mean(), problem.y
-    slope = np.sum(x * (y - y.mean())) / (np.sum(x**2) + problem.alpha)
-    line = y.mean() + slope * (problem.everywhere - problem.x.mean())
-    expect_predictions(fitted(subject, problem), line, problem, "the ridge line")
+    inputs, y = problem.features(problem.everywhere)[:, 1], problem.y
+    inputs -= inputs[: problem.n].mean()
+    x = inputs[: problem.n]
+    slope = np.sum(x * (y - y.mean())) / (np.sum(x**2) + problem.prices[1])
+    line = y.mean() + slope * inputs
+    expect_predictions(fitted(subject, problem), line, problem, "the ridge line", problem.slack)
 
 
 @law("fit_ridge", tiers=BOTH, problem=problems(min_degree=1))
@@ -138,7 +141,7 @@ def test_coefficients_shrink_with_alpha(subject, problem):
         coef, error = penalised_coefficients(subject, problem, alpha)
         length = np.linalg.norm(coef)
         expect.at_most(length, bound, f"the length of the coefficients at alpha = {alpha:g}")
-        bound = length + 2 * np.linalg.norm(error)
+        bound = length * (1 + problem.slack) + 2 * np.linalg.norm(error)
 
 
 @law("fit_ridge", problem=problems(min_degree=1))
@@ -153,11 +156,12 @@ def test_residuals_balance_the_penalty(subject, problem):
 
     Hint: Every coefficient but the constant should pay the same price for its square.
     """
-    powers = monomials(problem.x, problem.degree)[:, 1:]
+    powers, alpha = problem.features(problem.x)[:, problem.prices > 0], problem.prices[-1]
     pull = powers.T @ residuals(subject, problem)
     coef, error = penalised_coefficients(subject, problem, problem.alpha)
-    allowed = np.abs(powers).sum(axis=0) * problem.tolerance + problem.alpha * error
-    expect.close(pull, problem.alpha * coef, allowed, "Σ xʲ · residual, for j = 1, 2, ...")
+    error += problem.slack * (np.abs(coef) + error)
+    allowed = np.abs(powers).sum(axis=0) * problem.tolerance + alpha * error
+    expect.close(pull, alpha * coef, allowed, "Σ xʲ · residual, for j = 1, 2, ...")
 
 
 @law("fit_ridge", tiers=BOTH, problem=problems(min_degree=1))
@@ -190,6 +194,6 @@ def test_effective_parameters_fall_from_p_to_one(subject, problem):
     Hint: The observed trace says how much capacity your penalty left. Is it too strong or too weak?
     """
     squares = np.linalg.svd(centred_powers(problem), compute_uv=False) ** 2
-    expected = 1 + np.sum(squares / (squares + problem.alpha))
-    allowed = problem.n * RELATIVE_TOLERANCE
+    expected = 1 + np.sum(squares / (squares + problem.prices[-1]))
+    allowed = problem.n * RELATIVE_TOLERANCE + problem.slack * problem.degree / 4
     expect.close(hat_trace(subject, problem), expected, allowed, "the trace of H")

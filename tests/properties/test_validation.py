@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from overfit_laws import BOTH, Cases, expect, law
 from overfit_laws.problems import oracle
 from overfit_laws.problems.search import problems
-from overfit_laws.problems.tiers import squared_tolerance, tolerance
+from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, squared_tolerance, tolerance
 
 ORDER = 80
 
@@ -25,11 +25,18 @@ SIZES = Cases(
 
 def exact_training_mse(problem):
     values = oracle.predictions(problem.x, problem.y, problem.degree, problem.x)
-    return np.mean((problem.y - values) ** 2)
+    return oracle.mean_square(problem.y, values)
 
 
 def expect_mean_square(observed, expected, y, what):
     expect.close(observed, expected, squared_tolerance(y, np.sqrt(expected)), what)
+
+
+def expect_error(subject, observed, errors, y, what):
+    """The errors' mean square, or whatever the course makes of them, to a millionth of y's."""
+    measure, size = subject.options.error, max(np.abs(y).max(), np.sqrt(np.mean(errors**2)))
+    allowed = RELATIVE_TOLERANCE * measure(np.full(len(errors), float(size)))
+    expect.close(observed, measure(errors), allowed, what)
 
 
 @law("mse", tiers=BOTH, problem=problems(max_degree=3, thorough=True))
@@ -46,8 +53,8 @@ def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
     y = problem.y
     partly_right = np.where(np.arange(problem.n) % 3, 2 * np.roll(y, 1), y)
     for a, b in ((y, problem.other_y()), (y, partly_right), (y, y), (y[:1], 3 * y[-1:])):
-        expected = oracle.mean_square(a, b)
-        expect_mean_square(subject(a, b), expected, np.append(a, b), "the mean squared error")
+        errors = np.subtract(a, b, dtype=float)
+        expect_error(subject, subject(a, b), errors, np.append(a, b), "the mean squared error")
 
 
 @law("folds", sizes=SIZES)
@@ -172,7 +179,7 @@ def test_leave_one_out_equals_n_refits(subject, problem):
     singles = np.arange(problem.n)[:, None]
     refits = oracle.held_out_predictions(problem.x, problem.y, problem.degree, singles)
     error = subject(problem.x, problem.y, problem.degree)
-    expect_mean_square(error, np.mean((problem.y - refits) ** 2), problem.y, "leave-one-out MSE")
+    expect_error(subject, error, problem.y - refits, problem.y, "leave-one-out MSE")
 
 
 @law("loo_mse", tiers=BOTH, problem=problems(max_spare=12, thorough=True))
@@ -189,7 +196,7 @@ def test_leave_one_out_follows_from_the_leverages(subject, problem):
     """
     x, y, degree = problem.x, problem.y, problem.degree
     errors = (y - oracle.predictions(x, y, degree, x)) / (1 - oracle.leverages(x, degree))
-    expect_mean_square(subject(x, y, degree), np.mean(errors**2), y, "leave-one-out MSE")
+    expect_error(subject, subject(x, y, degree), errors, y, "leave-one-out MSE")
 
 
 @law("noise_variance", tiers=BOTH, problem=problems(max_degree=0))

@@ -19,6 +19,7 @@ from overfit_laws.problems.designs import (
     scattered,
 )
 from overfit_laws.problems.expectations import read, solve
+from overfit_laws.problems.measures import penalty_of
 
 ORDER = 400
 
@@ -125,5 +126,10 @@ def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, rng):
         setting = random_setting(subject, rng)
         alpha = round(rng.uniform(0.1, 2), 2)
         setting = replace(setting, degree=max(setting.degree, 1), alpha=alpha)
-        gap = 2 * setting.sigma**2 * np.trace(solve(setting).hat) / setting.n
-        read(subject, setting, rng).confirm("gap", rng, gap)
+        penalty = penalty_of(subject)
+        trace = np.trace(solve(setting, penalty).hat)
+        slack = penalty.slack(setting.x, setting.degree) * setting.degree / 4
+        gap, allowed = (
+            2 * setting.sigma**2 / setting.n * np.array([trace, slack + 2e-6 * setting.n])
+        )
+        expect.close(read(subject, setting, rng).gap, gap, allowed, "the expected gap")

@@ -1,9 +1,11 @@
 """Running laws in this process, on any version of a function."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from overfit_laws import chapters, evidence
+from overfit_laws.catalogue import known_conventions
 from overfit_laws.failure import LawFailed
 from overfit_laws.laws import Effort, law_of
 from overfit_laws.subject import Subject
@@ -30,11 +32,18 @@ def laws_of(name, tier="mathematics"):
     return [key for key, law in LAWS.items() if name in law.functions and tier in law.tiers]
 
 
-def counterexample(law, name, tier, version, rng, examples=0, shrink=False):
+def under(conventions, name, version, tier="mathematics"):
+    """A version of a function, in a course that declares these conventions."""
+    subject = Subject.of(name, version, tier)
+    declared = tuple(known_conventions()[each] for each in conventions)
+    return replace(subject, reading=replace(subject.reading, conventions=declared))
+
+
+def counterexample(law, name, tier, version, rng, examples=0, shrink=False, conventions=()):
     """What a law finds on its anchors, and on so many drawn examples."""
     effort = Effort(rng.integers(2**32, size=2).tolist(), examples, shrink)
     with evidence.unbudgeted():  # the budget is that of one run on one implementation
-        return LAWS[law].search(Subject.of(name, version, tier), effort)
+        return LAWS[law].search(under(conventions, name, version, tier), effort)
 
 
 def assert_holds(law, name, tier, version, rng, examples=0):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from overfit_laws.problems import oracle
+from overfit_laws.problems.penalties import Penalty
 
 from .solutions.styles import gauss_jordan
 
@@ -15,7 +16,7 @@ from .solutions.styles import gauss_jordan
 def test_it_equals_elimination_in_fractions_to_the_last_bit(low, span, alpha, rng):
     x, at, y = low + span * rng.random(12), low + span * rng.random(4), rng.normal(size=12)
     expected = gauss_jordan(Fraction, x, y, 5, alpha)(at)
-    assert np.array_equal(oracle.predictions(x, y, 5, at, alpha), expected)
+    assert np.array_equal(oracle.ridge(x, y, 5, at, alpha, Penalty()), expected)
 
 
 def test_it_recovers_a_surface_exactly_far_from_its_data(rng):
