@@ -27,9 +27,17 @@ class Variable:
     unit: str | None = None
     origin: float = 0.0
     turn: float = -math.inf
+    log: bool = False
+
+    @property
+    def label(self) -> str:
+        """What is fitted: the column, or its logarithm."""
+        return f"log({self.name})" if self.log else self.name
 
     def counted(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """A table's numbers in this variable's unit."""
+        if self.log:
+            return np.log(values)
         return np.where(values < self.turn, values + 24, values - self.origin)
 
     def moment(self, value: float) -> datetime:
@@ -37,19 +45,24 @@ class Variable:
         return _EPOCH + timedelta(milliseconds=round((self.origin + value) * 86_400_000))
 
     def shown(self, value: float) -> float | str:
-        """A value as people read it: a date in ISO 8601, anything else as it is."""
+        """A value as people read it: a date in ISO 8601, and a logarithm's own number."""
+        if self.log:
+            return float(f"{math.exp(value):.13g}")
         if self.kind != "date" or math.isnan(value):
             return value
         return self.moment(value).isoformat().removesuffix("T00:00:00")
 
 
 def read_variables(
-    table: Table, names: Sequence[str]
+    table: Table, names: Sequence[str], logs: Sequence[str] = ()
 ) -> tuple[list[Variable], NDArray[np.float64]]:
-    """Describe the named columns, and read them side by side, with NaN where missing."""
+    """Describe the named columns, and read them side by side, with NaN where missing.
+
+    Of those in `logs`, the natural logarithm is read.
+    """
     variables, columns = [], []
     for name in map(table.find, names):
-        values, kind = _finite(table, name), table.kind(name)
+        values, kind = _finite(table, name, name in logs), table.kind(name)
         if np.isnan(values).all():
             raise ValueError(f"{table.path}: column {name!r} has no values")
         origin, turn, unit = 0.0, -math.inf, None
@@ -63,7 +76,7 @@ def read_variables(
             unit = "as 1 for true or yes, and 0 for false or no"
         elif table.is_percentage(name):
             unit = "as a fraction (12% is 0.12)"
-        variables.append(Variable(name, kind, unit, origin, turn))
+        variables.append(Variable(name, kind, unit, origin, turn, name in logs))
         columns.append(variables[-1].counted(values))
     return variables, np.column_stack(columns)
 
@@ -72,7 +85,7 @@ def read_like(table: Table, variables: Sequence[Variable]) -> NDArray[np.float64
     """Another table's values of the same variables, in the same units."""
     columns = []
     for variable in variables:
-        values, kind = _finite(table, variable.name), table.kind(variable.name)
+        values, kind = _finite(table, variable.name, variable.log), table.kind(variable.name)
         if kind != variable.kind and not np.isnan(values).all():
             place = table.place(int(np.isnan(values).argmin()), variable.name)
             given, taken = (k.replace("text", "truth value") for k in (kind, variable.kind))
@@ -89,7 +102,9 @@ def _turn(hours: NDArray[np.float64]) -> float:
     return -math.inf
 
 
-def _finite(table: Table, name: str) -> NDArray[np.float64]:
+def _finite(table: Table, name: str, log: bool) -> NDArray[np.float64]:
+    if log and table.kind(name) != "number":
+        raise ValueError(f"{table.path}: column {name!r} needs to hold numbers for --log")
     if table.kind(name) == "text":
         words = [cell and cell.lower() for cell in table.text(name)]
         if set(words) <= set(_TRUTH):
@@ -98,4 +113,6 @@ def _finite(table: Table, name: str) -> NDArray[np.float64]:
     if len(rows := np.flatnonzero(np.abs(values) >= LARGEST)):
         cause = "infinite" if np.isinf(values[rows[0]]) else f"past the limit of {LARGEST:g}"
         raise ValueError(f"{table.place(rows[0], name)} is {cause}; correct it, or leave it empty")
+    if log and len(rows := np.flatnonzero(values <= 0)):
+        raise ValueError(f"{table.place(rows[0], name)} is not positive, so it has no logarithm")
     return values

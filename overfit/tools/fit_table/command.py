@@ -10,7 +10,12 @@ from overfit.tables.options import add_table_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", type=Path, metavar="TABLE", help="a CSV, TSV or xlsx file")
+    parser.add_argument(
+        "table",
+        type=Path,
+        metavar="TABLE",
+        help="a CSV, TSV, xlsx or Parquet file, or - for a pipe",
+    )
     parser.add_argument("--y", required=True, metavar="COL", help="the column to predict")
     parser.add_argument(
         "--x",
@@ -18,6 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="COL",
         help="a column of numbers or dates to predict it from; repeat for several",
+    )
+    parser.add_argument(
+        "--log",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="fit the natural logarithm of this --x or --y column; repeat for several",
     )
     parser.add_argument(
         "--degree",

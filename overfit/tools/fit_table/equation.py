@@ -14,6 +14,7 @@ import numpy as np
 from overfit.polynomial.fitting import RankWarning, fit
 from overfit.polynomial.inputs import Floats
 from overfit.polynomial.model import Model
+from overfit.tables.variables import Variable
 
 TOLERANCE = 1e-6  # of the spread of y
 PLAIN_DIGITS = range(6, 11)
@@ -23,21 +24,31 @@ CHECKED_ROWS = 2000
 
 @dataclass(frozen=True)
 class Equation:
-    """`subject` is the sum of `terms`, in the symbols that `where` defines, to within `error`."""
+    """`subject` is the sum of `terms`, in the symbols that `where` defines, to within `error`.
+
+    `coefficients` has each monomial, its coefficient and that one's standard error.
+    """
 
     subject: str
     terms: list[str]
     where: dict[str, str]
+    coefficients: list[tuple[str, float, float]]
     error: float
     faithful: bool
 
 
-def equation(model: Model, x: Floats, y: Floats, names: Sequence[str], new: Floats) -> Equation:
+def equation(
+    model: Model, x: Floats, y: Floats, variables: Sequence[Variable], new: Floats
+) -> Equation:
     """The shortest form that reproduces the model on its rows `x` and on the `new` ones.
 
-    `names` are those of y and then of each input.
+    `variables` are y and then each input.
     """
-    subject, *meanings = (name if name.isidentifier() else f"[{name}]" for name in names)
+    names = [variable.name for variable in variables]
+    quoted = [name if name.isidentifier() else f"[{name}]" for name in names]
+    subject, *meanings = (
+        f"log({q})" if v.log else q for q, v in zip(quoted, variables, strict=True)
+    )
     rows = [x[:: len(x) // CHECKED_ROWS + 1], x[x.argmin(axis=0)], x[x.argmax(axis=0)]]
     points = np.vstack([*rows, new[:: len(new) // CHECKED_ROWS + 1]])
     expected = model.predict(points)
@@ -57,25 +68,39 @@ def equation(model: Model, x: Floats, y: Floats, names: Sequence[str], new: Floa
                     break
         return written, errors
 
-    letter = None if meanings == list(names[1:]) else "x"
-    written, errors = shortest(model.coef, points, PLAIN_DIGITS)
+    letter = None if quoted[1:] == names[1:] else "x"
+    coef, std = model.coef, model.coef_std
+    written, errors = shortest(coef, points, PLAIN_DIGITS)
     if not (errors <= allowed).all():
         origin, scale = np.array([_frame(column) for column in x.T]).T
         with warnings.catch_warnings(action="ignore", category=RankWarning):  # already given
             centred = fit((x - origin) / scale, y, model.degree)
-        written, errors = shortest(centred.coef, (points - origin) / scale, CENTRED_DIGITS)
+        coef, std = centred.coef, centred.coef_std * _widening(model, centred, scale)
+        written, errors = shortest(coef, (points - origin) / scale, CENTRED_DIGITS)
         meanings, letter = list(map(_centred, meanings, origin, scale)), "u"
 
     symbols = _symbols(letter, names) if letter else meanings
-    pairs = zip(written, model.powers.tolist(), strict=True)
-    first, *rest = [_term(*pair, symbols) for pair in pairs if pair[0] != "0"] or ["0"]
+    monomials = [_monomial(powers, symbols) for powers in model.powers.tolist()]
+    pairs = zip(written, monomials, strict=True)
+    first, *rest = [_term(*pair) for pair in pairs if pair[0] != "0"] or ["0"]
     return Equation(
         subject=subject,
         terms=[first.removeprefix("+ ").replace("- ", "-"), *rest],
         where=dict(zip(symbols, meanings, strict=True)) if letter else {},
+        coefficients=list(zip(["constant", *monomials[1:]], coef, std, strict=True)),
         error=float(errors.max()),
         faithful=bool((errors <= allowed).all()),
     )
+
+
+def _widening(model: Model, centred: Model, scale: Floats) -> float:
+    """The model's allowance for copied or correlated rows, which a given degree does not make.
+
+    Centring only rescales the highest term, so that term's two standard errors show it.
+    """
+    with np.errstate(all="ignore"):
+        ratio = model.coef_std[-1] * np.prod(scale ** model.powers[-1]) / centred.coef_std[-1]
+    return float(ratio) if 1 < ratio < math.inf else 1.0
 
 
 def _frame(column: Floats) -> tuple[float, float]:
@@ -100,7 +125,10 @@ def _symbols(letter: str, names: Sequence[str]) -> list[str]:
     return _symbols(letter * 2, names) if set(symbols) & set(names) else symbols
 
 
-def _term(coefficient: str, powers: list[int], symbols: Sequence[str]) -> str:
-    factors = [s if p == 1 else f"{s}^{p}" for s, p in zip(symbols, powers, strict=True) if p]
+def _monomial(powers: list[int], symbols: Sequence[str]) -> str:
+    return "*".join(s if p == 1 else f"{s}^{p}" for s, p in zip(symbols, powers, strict=True) if p)
+
+
+def _term(coefficient: str, monomial: str) -> str:
     sign = "-" if coefficient.startswith("-") else "+"
-    return f"{sign} {'*'.join([coefficient.lstrip('-'), *factors])}"
+    return f"{sign} {coefficient.lstrip('-')}*{monomial}".removesuffix("*")

@@ -1,4 +1,4 @@
-"""A table's fit with its bands, beside the curve that chose its degree."""
+"""A table's fit with its bands, beside its residuals and the curve that chose its degree."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,23 +17,26 @@ MAX_SLICES = 7
 
 
 def fit_figure(result: "Analysis") -> Figure:
-    """One panel an input and the curve; for several inputs, also observed against fitted."""
+    """A panel an input, the residuals and the curve; for several, observed against fitted too."""
     n, inputs = result.x.shape
     rows = np.random.default_rng(0).choice(n, min(n, MAX_POINTS), replace=False)
     slices = min(inputs, MAX_SLICES)
-    count = slices + 1 + (inputs > 1)
-    columns = 2 if count <= 4 else 3
+    count = slices + 2 + (inputs > 1)
+    columns = 4 if count > 9 else 3
     figure, axes = panels(-(-count // columns), columns)
     for index in range(slices):
         _draw_slice(axes[index], result, rows, index)
     axes[0].legend(frameon=False, fontsize="small")
     if inputs > 1:
         _draw_agreement(axes[slices], result, rows)
+    _draw_residuals(axes[count - 2], result, rows)
     draw_curve(axes[count - 1], result.curve, "degree", result.model.degree)
     for unused in axes[count:]:
         unused.remove()
     shown = f"{len(rows):,} of " * (len(rows) < n)
-    figure.suptitle(f"{plain(result.target.name)}: degree {result.model.degree}, {shown}{n:,} rows")
+    figure.suptitle(
+        f"{plain(result.target.label)}: degree {result.model.degree}, {shown}{n:,} rows"
+    )
     return figure
 
 
@@ -79,15 +82,22 @@ def _draw_slice(axes: Any, result: "Analysis", rows: Indices, index: int) -> Non
         axes.xaxis_date()
         axes.tick_params(axis="x", labelrotation=30)
     others = "" if alone else ", the others at their medians"
-    axes.set(xlabel=plain(variable.name) + others, ylabel=plain(result.target.name))
+    axes.set(xlabel=plain(variable.label) + others, ylabel=plain(result.target.label))
 
 
 def _draw_agreement(axes: Any, result: "Analysis", rows: Indices) -> None:
     fitted = result.model.predict(result.x[rows])
     _draw_rows(axes, fitted, result.y[rows], "rows")
     axes.axline((fitted[0], fitted[0]), slope=1, color=TRAINING)
-    name = plain(result.target.name)
+    name = plain(result.target.label)
     axes.set(xlabel=f"fitted {name}", ylabel=f"observed {name}")
+
+
+def _draw_residuals(axes: Any, result: "Analysis", rows: Indices) -> None:
+    fitted = result.model.predict(result.x[rows])
+    _draw_rows(axes, fitted, result.y[rows] - fitted, "rows")
+    axes.axhline(0, color=TRAINING)
+    axes.set(xlabel=f"fitted {plain(result.target.label)}", ylabel="residual")
 
 
 def _draw_rows(axes: Any, x: Floats, y: Floats, label: str) -> None:

@@ -1,6 +1,7 @@
 """What `overfit fit` prints."""
 
 import math
+import shlex
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from overfit.common.terminal import table
 
-from .analysis import Analysis, Predictions
+from .analysis import Analysis, Predictions, numbering
 
 WIDTH = 88
 
@@ -23,9 +24,14 @@ def as_json(result: Analysis) -> dict[str, object]:
         "y": result.target.name,
         "x": [variable.name for variable in result.inputs],
         "units": {v.name: v.unit for v in (result.target, *result.inputs) if v.unit},
+        "log": [v.name for v in (result.target, *result.inputs) if v.log],
         "degree": model.degree,
         "reason": " ".join(_reasons(result)),
+        "notes": model.notes,
+        "suggested_log": result.logarithms,
+        "r2": _r2(result, model.train_mse),
         "coef": model.coef,
+        "coef_std": model.coef_std,
         "powers": model.powers,
         "equation": {"text": " ".join(equation.terms), "where": equation.where},
         "residual_std": math.sqrt(model.noise_variance),
@@ -47,18 +53,40 @@ def as_json(result: Analysis) -> dict[str, object]:
 
 
 def as_text(result: Analysis) -> str:
-    """The curve, the degree and why, the equation, and any predictions."""
+    """The equation and how well it fits, any predictions, and then the curve behind the degree."""
+    model, curve, n = result.model, result.curve, len(result.y)
     method = f"{result.folds}-fold" if result.folds else "leave-one-out"
+    quality = f"Degree {model.degree}"
+    if math.isfinite(r2 := _r2(result, model.train_mse)):
+        held_out = _r2(result, curve.validation_mse[curve.values == model.degree][0])
+        quality += f", R² = {r2:.4f}" + f" ({held_out:.4g} in validation)" * math.isfinite(held_out)
+    errors = [(term, f"{coef:.6g}", std) for term, coef, std in result.equation.coefficients]
     parts = [
-        f"{len(result.y):,} rows used, {result.left_out:,} left out for missing values; "
-        f"{method} validation",
+        "\n".join([quality, *_equation(result)]),
+        table(["term", "coefficient", "standard error"], errors, digits=3),
+        "\n".join(f"Note: {note}" for note in _notes(result)),
+        "\n".join(_predictions(result, result.predictions)) if result.predictions else "",
+        f"{n:,} rows used, {result.left_out:,} left out for missing values; {method} validation",
         _curve(result),
         textwrap.fill(" ".join(_reasons(result)), WIDTH),
-        "\n".join(_equation(result)),
     ]
-    if result.predictions:
-        parts.append("\n".join(_predictions(result, result.predictions)))
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
+
+
+def _r2(result: Analysis, mse: float) -> float:
+    """The share of y's variance that an error leaves explained; NaN if y is constant."""
+    return float(1 - mse / result.y.var()) if np.ptp(result.y) else math.nan
+
+
+def _notes(result: Analysis) -> Iterator[str]:
+    yield from result.model.notes
+    if result.model.notes:
+        yield f"Indices count the rows used, from 0 on line {result.first_line}." + numbering(
+            result.inputs
+        )
+    if result.logarithms:
+        options = " ".join(f"--log {shlex.quote(name)}" for name in result.logarithms)
+        yield f"Try {options}, which validates clearly better."
 
 
 def _curve(result: Analysis) -> str:
@@ -77,8 +105,11 @@ def _reasons(result: Analysis) -> Iterator[str]:
     errors = dict(zip(curve.values.tolist(), curve.validation_mse.tolist(), strict=True))
     margins = dict(zip(errors, curve.margin.tolist(), strict=True))
     if not result.automatic:
-        agrees = "agrees" if curve.simplest == degree else f"would choose degree {curve.simplest}"
-        yield f"Degree {degree}, as asked. Validation {agrees}."
+        agrees = result.preferred == degree
+        verdict = "agrees" if agrees else f"would choose degree {result.preferred}"
+        yield f"Degree {degree}, as asked. Validation {verdict}."
+    elif degree != curve.simplest:
+        yield f"Degree {degree} allows for what is noted. This curve alone gives {curve.simplest}."
     elif degree == curve.best:
         yield f"Degree {degree} has the lowest validation error, {errors[degree]:.4g}."
     else:
@@ -112,11 +143,15 @@ def _equation(result: Analysis) -> Iterator[str]:
 
 
 def _rows(result: Analysis, new: Predictions) -> Iterator[tuple[Any, ...]]:
-    """Line, inputs, prediction, lower and upper bound, and the flag, for each new row."""
+    """Line, inputs, prediction, lower and upper bound, and the flag, for each new row, unlogged."""
     shown = (map(v.shown, x.tolist()) for v, x in zip(result.inputs, new.x.T, strict=True))
     inputs = map(list, zip(*shown, strict=True))
-    bounds = new.interval.prediction, new.interval.lower, new.interval.upper
-    rest = (column.tolist() for column in (*bounds, new.extrapolates))
+    bounds = np.array([new.interval.prediction, new.interval.lower, new.interval.upper])
+    with np.errstate(over="ignore"):
+        rest = (
+            *(np.exp(bounds) if result.target.log else bounds).tolist(),
+            new.extrapolates.tolist(),
+        )
     return zip(new.lines.tolist(), inputs, *rest, strict=True)
 
 
@@ -132,7 +167,8 @@ def _predictions(result: Analysis, new: Predictions) -> Iterator[str]:
             ["-", "-", "-", "missing input"] if "-" in shown else [*bounds, "extrapolation" * flag]
         )
         rows.append([line, *shown, *answer])
-    yield f"Predictions of {result.target.name}, with the range of 95% of new observations:"
+    subject = f"{'the median of ' * result.target.log}{result.target.name}"
+    yield f"Predictions of {subject}, with the range of 95% of new observations:"
     yield table(["line", *names, "prediction", "lower", "upper", ""], rows, digits)
     if flagged := int(new.extrapolates.sum()):
         yield f"{flagged:,} row(s) lie away from the data, where the interval does not hold."

@@ -76,6 +76,73 @@ def test_the_degree_and_coefficients_are_those_of_the_data(run):
     assert re.search(r"(?m)^ +2 .* chosen", run())
 
 
+def test_the_answer_comes_first_with_r2_and_standard_errors(run):
+    line, result = stats.linregress(X, Y), run("--degree 1 --json")
+    assert_allclose(result["r2"], line.rvalue**2)
+    assert_allclose(result["coef_std"], [line.intercept_stderr, line.stderr])
+    text = run("--degree 1")
+    assert text.startswith(f"Degree 1, R² = {line.rvalue**2:.4f}")
+    assert re.search(
+        rf"(?s)\ny = .*\n +x +{line.slope:.6g} +{line.stderr:.3g}\n.*validation MSE", text
+    )
+
+
+def test_the_degree_bands_and_notes_are_those_of_the_library(run):
+    x, y = np.tile(X, 2), np.tile(Y, 2)
+    save("data.csv", x=x, y=y)
+    model, result = overfit.fit(x, y), run("--predict data.csv --json")
+    assert (result["degree"], result["notes"]) == (model.degree, list(model.notes))
+    assert_allclose([row["upper"] for row in result["predictions"]], model.interval(x).upper)
+    assert model.notes[0] in run()
+    assert run("--degree 2 --json")["reason"].endswith("Validation agrees.")
+
+
+def test_a_centred_equation_has_the_standard_errors_of_its_own_terms(run):
+    x, y = np.tile(1e9 + X, 2), np.tile(Y, 2)
+    save("data.csv", x=x, y=y)
+    text = run()
+    u = eval(re.search(r"where u = (.*)", text)[1], {"x": x})
+    printed = re.findall(r"(?m)^ *(?:constant|u|u\^2) +\S+ +(\S+)$", text)
+    assert_allclose(list(map(float, printed)), overfit.fit(u, y).coef_std, rtol=5e-3)
+
+
+def test_logarithms_are_fitted_and_predictions_come_back_in_the_columns_units(run):
+    save("data.csv", x=X, y=3 * X**2 * np.exp(0.1 * NOISE))
+    save("new.csv", x=[4])
+    options = "--log X --log y --degree 1 --predict new.csv"
+    result, model = (
+        run(f"{options} --json"),
+        overfit.fit(np.log(X), np.log(3 * X**2) + 0.1 * NOISE, 1),
+    )
+    assert_allclose(result["coef"], model.coef)
+    (row,), band = result["predictions"], model.interval(np.log([4]))
+    assert (result["log"], row["x"]) == (["y", "x"], [4])
+    assert_allclose(np.log([row["lower"], row["upper"]]), np.r_[band.lower, band.upper])
+    assert re.search(r"\nlog\(y\) = [\d.]+ \+ [\d.]+\*log\(x\)\n", run(f"{options} --plot f.svg"))
+
+
+WIDE = np.random.default_rng(1).lognormal(0, 1.5, 200)
+EVEN, ERRORS = np.linspace(1, 10, 200), np.random.default_rng(2).normal(0, 0.2, 200)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "columns"),
+    [
+        (WIDE, np.log(WIDE) + ERRORS, ["x"]),
+        (EVEN, np.exp(0.6 * EVEN + ERRORS), ["y"]),
+        (WIDE, WIDE**1.5 * np.exp(ERRORS), ["y", "x"]),
+        (EVEN, 2 * EVEN + ERRORS, []),
+        (WIDE, 1 + WIDE + ERRORS, []),
+        (EVEN, EVEN**2, []),
+    ],
+)
+def test_logarithms_are_suggested_where_they_validate_clearly_better(run, x, y, columns):
+    save("data.csv", x=x, y=y)
+    assert run("--json")["suggested_log"] == columns
+    assert re.findall(r"--log (\w)", run()) == columns
+    assert not run(" ".join(f"--log {name}" for name in columns) + " --json")["suggested_log"]
+
+
 def test_a_given_degree_is_shown_on_the_curve_of_the_given_folds(run):
     result = run("--degree 5 --max-degree 3 --cv 4 --json")
     expected = overfit.validation_curve(X, Y, [0, 1, 2, 3, 5], cv=4)
@@ -193,6 +260,7 @@ def test_the_plot_shows_the_band_and_names_as_written(run, tmp_path, columns):
     picture = (tmp_path / "fit.svg").read_text(encoding="utf-8")
     assert "95% for a new row" in picture
     assert "chosen: 2" in picture
+    assert "<!-- residual -->" in picture
     assert ("observed" in picture) == ("z" in columns)
 
 
@@ -205,6 +273,9 @@ def test_the_plot_shows_the_band_and_names_as_written(run, tmp_path, columns):
         ("x,y\n1,\n2,\n", "", "column 'y' has no values"),
         ("x,y\n1,2\n2,\n", "", "has 1 row(s) with no value missing"),
         ("x,y\n1,2\n2,3\n", "--cv 5", "--cv 5 needs 5"),
+        ("x,y\n1,2\n0,3\n", "--log x", "line 3, column 'x' is not positive"),
+        ("x,y\n2024-01-01,2\n2024-01-02,3\n", "--log x", "needs to hold numbers"),
+        ("x,y,z\n1,2,3\n2,3,4\n", "--log z", "must also be named with --y or --x"),
         ("x,y\n1,2\n2,3\n", "--x Y", "'y' is named twice"),
         ("x,y\n1,2\n2,3\n", "--degree 99999999", "coefficients"),
         ("x,y\n1,2\n2,3\n", "--predict absent.csv", "absent.csv: No such file"),
