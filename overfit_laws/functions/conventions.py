@@ -11,6 +11,10 @@ from ..catalogue import convention
 Array = NDArray[Any]
 Factor = Callable[[int], float]  # of the number of rows
 Error = Callable[[Array], float]  # of the residuals
+Scaling = Callable[[Array], Array] | None  # of the training columns: what each is divided by
+Shuffle = Callable[[int, np.random.Generator], Array]  # an order for n rows
+
+EXACT = 1e-6  # relative; a direct solver does far better on the laws' well-conditioned problems
 
 
 def once(n: int) -> float:
@@ -19,6 +23,18 @@ def once(n: int) -> float:
 
 def mean_square(residuals: Array) -> float:
     return float(np.mean(np.square(residuals)))
+
+
+def by_generator(n: int, rng: np.random.Generator) -> Array:
+    return rng.permutation(n)
+
+
+def by_global_state(n: int, rng: np.random.Generator) -> Array:
+    return np.random.permutation(n)  # noqa: NPY002
+
+
+def in_order(n: int, rng: np.random.Generator) -> Array:
+    return np.arange(n)
 
 
 def penalties(columns: int, constant_penalised: bool) -> Array:
@@ -44,3 +60,33 @@ convention(
     "half_sse", "half the sum of the squared errors", error=lambda r: mean_square(r) * len(r) / 2
 )
 convention("mae", "the mean absolute error", error=lambda r: float(np.mean(np.abs(r))))
+
+convention("population_deviation", "{function} with the divisor n", ddof=0)
+convention("sample_deviation", "{function} with the divisor n − 1", ddof=1)
+
+convention("no_epsilon", "{function} with nothing added to the variance", epsilon=0.0)
+convention("epsilon_in_variance", "{function} with 1e-5 added to the variance", epsilon=1e-5)
+
+convention("unscaled", "{function} on the columns as they are given", scaling=None)
+convention(
+    "standardised_inside",
+    "{function} on columns that each fit standardises",
+    scaling=lambda columns: columns.std(axis=0),
+)
+convention(
+    "standardised_inside_by_sample_deviation",
+    "{function} on columns that each fit standardises, with the divisor n − 1",
+    scaling=lambda columns: columns.std(axis=0, ddof=1),
+)
+
+# A course that passes a seed needs no convention: its mapping draws one from the generator.
+convention("shuffled", "{function} shuffled by the generator given", shuffle=by_generator)
+convention("global_state", "{function} shuffled without the generator", shuffle=by_global_state)
+convention("unshuffled", "{function} with the rows left in order", shuffle=in_order)
+
+convention("every_row", "{function} with every row in a fold", drop_remainder=False)
+convention("equal_folds", "{function} with folds cut to one size", drop_remainder=True)
+
+# `accuracy` is the relative error that the laws allow. No right version's result depends on it.
+convention("exact_solver", "{function} by an exact solver", accuracy=EXACT)
+convention("iterative_solver", "{function} by a solver that stops when close", accuracy=5e-3)

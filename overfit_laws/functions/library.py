@@ -49,3 +49,42 @@ def select_degree(x: Array, y: Array, max_degree: int) -> int:
     from overfit.polynomial import fitting
 
     return fitting.fit(x, y, "auto", max_degree=max_degree).degree
+
+
+def ridge(X: Array, y: Array, alpha: float) -> Array:
+    return fit(X[:, 1:], y, 1, alpha).coef
+
+
+def cv_error(X: Array, y: Array, alpha: float, folds: list[Array]) -> float:
+    from overfit.polynomial.curves import ridge_path
+
+    splits = [(np.delete(np.arange(len(y)), fold), fold) for fold in folds]
+    scores = [ridge_path(X[:, 1:], y, 1, [alpha], [split]).validation_mse for split in splits]
+    return float(np.mean(scores))
+
+
+def learning_curve(
+    X: Array, y: Array, X_val: Array, y_val: Array, alpha: float, sizes: Array
+) -> Array:
+    from overfit.polynomial import curves
+
+    points = []
+    for size in sizes:  # the library would draw each subset at random
+        x, target, cv = _joined(X[:size], y[:size], X_val, y_val)
+        curve = curves.learning_curve(x, target, 1, cv, sizes=[size], alpha=alpha)
+        points.append([curve.train_mse, curve.validation_mse])
+    return np.hstack(points)
+
+
+def validation_curve(X: Array, y: Array, X_val: Array, y_val: Array, alphas: Array) -> Any:
+    from overfit.polynomial.curves import ridge_path
+
+    x, target, cv = _joined(X, y, X_val, y_val)
+    curve = ridge_path(x, target, 1, alphas, cv)
+    return curve.train_mse, curve.validation_mse
+
+
+def _joined(X: Array, y: Array, X_val: Array, y_val: Array) -> tuple[Array, Array, Any]:
+    """One table without the ones, and the split that parts it again."""
+    train, held_out = np.split(np.arange(len(y) + len(y_val)), [len(y)])
+    return np.vstack([X, X_val])[:, 1:], np.concatenate([y, y_val]), [(train, held_out)]
