@@ -39,9 +39,8 @@ def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     lower = sample.tail((sample.height + 1) // 2)
     valued = [column.name for column in lower if column.sum() > (~column).sum()]
     at = _header_row(grid, sample, valued, wanted)
-    if headed := _is_header(
-        grid.cells.row(at, named=True), sample.row(at, named=True), valued, wanted
-    ):
+    row, shape = grid.cells.row(at, named=True), sample.row(at, named=True)
+    if headed := _is_header(row, shape, valued, wanted):
         header, width = _header(grid, at)
         repeated = grid.cells.select(
             pl.all_horizontal(pl.col(c).eq_missing(name) for c, name in header.items() if name)
@@ -158,7 +157,7 @@ def _comments(grid: Grid) -> pl.Series:
 def _units(body: Grid, valued: list[str], _: int) -> list[int]:
     """The first row, if it has words and no value in any column of values."""
     first = [cell for row in _shapes(body.cells.head(1).select(valued)).rows() for cell in row]
-    dashes = len(first) > 1 and set(body.cells.select(valued).row(0)) == {"-"}
+    dashes = len(first) > 1 and set(body.cells.select(valued).row(0)) - {None} == {"-"}
     return [0] if len(first) > 1 and True not in first and (False in first or dashes) else []
 
 

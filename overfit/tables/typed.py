@@ -1,6 +1,7 @@
 """Files whose cells have types, workbooks and Parquet, as grids of text with every digit."""
 
 import io
+from functools import cache
 from pathlib import Path
 
 import fastexcel
@@ -64,17 +65,18 @@ def _sheet(book: fastexcel.ExcelReader, name: str, path: Path, *, hidden: bool) 
     if not sheet.width or not (hidden or sheet.visible == "visible"):
         return None
 
+    @cache
     def typed(kind: fastexcel.DType) -> pl.DataFrame:
         return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
 
-    cells, texts = {}, sheet.to_polars()
-    for at, (text, number, date) in enumerate(
-        zip(texts, typed("float"), typed("datetime"), strict=True)
-    ):
-        # A time of day, or a duration, comes as a date at the start of the workbook's calendar.
-        moments = date.filter(number.is_null()).dt.year()
-        if moments.min() in (1899, 1900, 1904) and (moments - moments.min()).lt(4).all():
-            text = _clock(typed("duration").to_series(at)).fill_null(text)
+    cells, columns = {}, zip(sheet.to_polars(), typed("float"), typed("datetime"), strict=True)
+    for at, (text, number, date) in enumerate(columns):
+        # A time or a duration comes as a date, in the first years of a calendar from 1900 or 1904.
+        years = date.filter(number.is_null()).dt.year()
+        if years.count() and (years < 1908).all():
+            durations = typed("duration").to_series(at)
+            if (durations.dt.total_days() < 4 * 365).all():
+                text = _clock(durations).fill_null(text)
         cells[str(at)] = as_text(number).zip_with(number.is_not_null() & date.is_not_null(), text)
     return _grid(f"{path}, sheet {name!r}", stripped(pl.DataFrame(cells)))
 

@@ -87,7 +87,8 @@ def test_a_workbooks_durations_run_on_past_a_day(tmp_path, mac, hours):
     assert_allclose(read_table(tmp_path / "t.xlsx").numbers("x"), hours)
 
 
-def test_a_workbooks_dates_may_start_in_1900(tmp_path):
-    days = [date(year, 7, 1) for year in range(1900, 1910)]
+@pytest.mark.parametrize("years", [range(1900, 1910), range(1904, 1907)])
+def test_a_workbooks_dates_may_be_early(tmp_path, years):
+    days = [date(year, 7, 1) for year in years]
     pl.DataFrame({"x": days}).write_excel(tmp_path / "t.xlsx")
     assert read_table(tmp_path / "t.xlsx").kind("x") == "date"

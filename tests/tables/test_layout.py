@@ -124,6 +124,11 @@ def test_rows_set_aside_are_noted(path):
     )
 
 
+def test_a_row_of_dashes_and_blanks_gives_units(path):
+    path.write_text("x,y,z\n-,,-\n1,2,3\n4,5,6\n")
+    assert read_table(path).numbers("x").tolist() == [1, 4]
+
+
 def test_a_last_line_that_was_cut_off_is_missing(path):
     path.write_text("x,y,z\n1,25,3\n2,26,4\n3,2")
     assert read_table(path).missing("y").tolist() == [False, False, True]

@@ -31,7 +31,7 @@ _SCORE = re.compile(
 _NUMBERED = re.compile(r"valid(ation)?_\d+")  # what boosters call the sets that they are given
 _BOOSTED = re.compile(
     rf"{_NUMBERED.pattern}|^learn/|^(test-|valid ).*-mean$"
-    r"|^\w+/(rmsl?e|map?e|l[12]|\w*logloss|m?error|auc(pr)?|ndcg.*)$"
+    r"|^\w+/(rmsl?e|map?e|l[12]|[\w-]*log(loss|lik)|m?error|auc(pr)?|ndcg.*)$"
 )
 
 
@@ -97,6 +97,8 @@ def _candidates(log: Log, named: list[str]) -> list[str]:
     plain = [n for n in log.names if not (_DERIVED & set(words(n)) or log.missing(n).all())]
     losses = (is_ultralytics(log) and loss_parts(log)[0]) or list(filter(is_loss, plain))
     metrics = sorted((n for n in plain if sign(n) or _NUMBERED.match(n)), key=sign, reverse=True)
+    bare = [name for name in plain if name.lower().partition("/")[0] in SIDES]  # val, or eval/own
+    metrics = metrics or (bare if _held_out(log, bare) else [])
     chosen = named or _held_out(log, losses) or _held_out(log, metrics) or losses or metrics
     if not chosen or chosen[0] in losses:
         return losses

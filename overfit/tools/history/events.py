@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import compress, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +23,14 @@ def widened(log: Log, clock: str | None) -> Log:
     keys = log.text(key).astype(str)
     keys = log.text(phase).astype(str) + "/" + keys if phase else keys
     steps = np.nan_to_num(log.numbers(clock)) if clock else np.zeros(len(log))
-    events = zip(keys.tolist(), steps.tolist(), log.numbers(value).tolist(), strict=True)
-    return _pivot(log.path, compress(events, ~log.missing(value)), clock or "epoch")
+    rows = np.flatnonzero(~log.missing(value))
+    if run := called(log, ["run id", "run uuid", "run"]):  # one after another, as they first appear
+        _, first, which = np.unique(
+            log.text(run).astype(str), return_index=True, return_inverse=True
+        )
+        rows = rows[np.argsort(first[which][rows], kind="stable")]
+    columns = (column[rows].tolist() for column in (keys, steps, log.numbers(value)))
+    return _pivot(log.path, zip(*columns, strict=True), clock or "epoch")
 
 
 def read_tensorboard(path: Path) -> Records:
@@ -51,7 +57,7 @@ def _scalars(file: Path, folder: Path) -> Iterator[Event]:
         ) from None
     for event in EventFileLoader(str(file)).Load():
         for value in event.summary.value:
-            if not value.tensor.tensor_shape.dim:
+            if value.tensor.dtype and not value.tensor.tensor_shape.dim:
                 yield (folder / value.tag).as_posix(), event.step, make_ndarray(value.tensor).item()
 
 

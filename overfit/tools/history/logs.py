@@ -126,7 +126,7 @@ def _judge_last_run(
         training, unit = replace(training, epochs=at), "epoch"
     signs, doubt = _signs(training, held_out, labels) if score is None else (SIGNS[score], [])
     inflated, caveat = double_softmax(log, training.values, held_out.values)
-    notes += [*doubt, *_about_columns(log, train, validation, unit)]
+    notes += [*doubt, *_about_columns(log, train, validation)]
     return judge(
         replace(training, sign=signs[0]),
         replace(held_out, sign=signs[1]),
@@ -181,7 +181,7 @@ def _counter(log: Log, name: str) -> Floats:
     return counts
 
 
-def _about_columns(log: Log, train: Column, validation: Column, unit: str) -> list[str]:
+def _about_columns(log: Log, train: Column, validation: Column) -> list[str]:
     """A note on the losses that the log does not have, or on what was read in their place."""
     if validation.name and not (validation.logged.any() or validation.values.any()):
         return ["Validation loss is 0 throughout, which means that it was never computed."]
@@ -189,6 +189,6 @@ def _about_columns(log: Log, train: Column, validation: Column, unit: str) -> li
     kinds = " or ".join(kind for kind, column in columns.items() if not column.logged.any())
     if kinds:
         return [f"No {kinds} loss was found in {log.path}; {listing(log.names)}."]
-    if unit == "round" or (sign(validation.name) and not is_loss(validation.name)):
+    if is_boosted([validation.name]) or (sign(validation.name) and not is_loss(validation.name)):
         return [f"Training is {train.name!r}, and validation is {validation.name!r}."]
     return []

@@ -40,9 +40,6 @@ class Records:
                 return candidate
         raise ValueError(f"{self.path} has no column {name!r}; {listing(self.names)}")
 
-    def place(self, row: int, name: str) -> str:
-        return f"{self.path}, entry {row + 1} of {name!r}"
-
     def missing(self, name: str) -> NDArray[np.bool_]:
         missing = np.ones(self.length, bool)
         missing[list(self.columns[name])] = False
@@ -59,7 +56,8 @@ class Records:
             try:
                 values[row] = float(cell)
             except (TypeError, ValueError, OverflowError):
-                raise ValueError(f"{self.place(row, name)}: {cell!r:.60} is not a number") from None
+                place = f"{self.path}, entry {row + 1} of {name!r}"
+                raise ValueError(f"{place}: {cell!r:.60} is not a number") from None
         return values
 
 

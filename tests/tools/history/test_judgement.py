@@ -220,7 +220,7 @@ def test_a_long_run_is_judged_by_blocks_and_its_best_epoch_is_exact():
 @pytest.mark.filterwarnings("error")
 def test_any_losses_give_strict_json_and_the_lowest_finite_epoch(rows):
     train, validation = zip(*rows, strict=True)
-    result = overfit.history(train, validation)
+    result = overfit.history(train, validation, score="neither")
     finite = [v for v in validation if v is not None and np.isfinite(v)]
     assert result.best_epoch == (validation.index(min(finite)) if finite else None)
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["verdict"] == result.verdict

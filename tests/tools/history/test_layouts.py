@@ -113,6 +113,17 @@ def test_a_long_table_is_read_in_any_order(key, tmp_path):
         assert (*answer(result), result.train_loss) == (*OVERFIT, 0.4)
 
 
+def test_the_runs_of_a_long_table_are_kept_apart_by_their_ids():
+    runs = long_table().assign(run_id="z", value=0.1), long_table().assign(run_id="a")
+    table = pd.concat(runs).sort_values("step", kind="stable")
+    assert answer(overfit.history(table)) == ("overfit", 3, 2)
+
+
+@pytest.mark.parametrize("names", [("train", "val"), ("train/own", "eval/own")])
+def test_a_side_is_name_enough_where_no_metric_is_known(names):
+    assert answer(overfit.history(dict(zip(names, (TRAIN, VALIDATION), strict=True)))) == OVERFIT
+
+
 def test_a_long_table_may_hold_two_runs_or_no_steps_or_a_split():
     table = long_table()
     assert answer(overfit.history(pd.concat([table.assign(value=0.1), table]))) == ("overfit", 3, 2)
