@@ -25,6 +25,16 @@ class Reading:
 
     mapping: Callable[..., Any]
     conventions: tuple[Convention, ...] = ()
+    when: Callable[[Any], bool] | None = None  # of the submission: whether it may be read so
+
+
+@dataclass(frozen=True)
+class Helper:
+    """A right version of the learner's `name`, to put in while its `callers` are judged."""
+
+    name: str
+    right: Any
+    callers: tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -59,7 +69,7 @@ class Course:
     only_definitions: bool = False
     stub: Callable[..., bool] | None = None
     tasks: list[Task] = field(default_factory=list, init=False)
-    helpers: dict[str, Any] = field(default_factory=dict, init=False)
+    helpers: list[Helper] = field(default_factory=list, init=False)
     path: Path | None = field(default=None, init=False)
     module: str = field(default="", init=False)
 
@@ -75,12 +85,14 @@ class Course:
         conventions: Sequence[str] = (),
         stub: Callable[..., bool] | None = None,
         owed: bool | Callable[[Any], bool] = True,
+        when: Callable[[Any], bool] | None = None,
     ) -> Callable[[F], F]:
         """Judge the learner's `name` by the laws of `function`, through the decorated mapping.
 
         The mapping takes the learner's module and then the declared function's arguments.
         Setting the same pair again allows a second mapping, and listing two conventions for one
         option allows either. A function must keep to one such reading in all of its laws.
+        `when(submission)` limits a reading to some files, such as those of one year's template.
 
         `stub(result, *arguments)` tells what the template's own body returns. With `owed=False`
         a file need not have the function; `owed(submission)` can decide that for each file.
@@ -99,19 +111,31 @@ class Course:
             if task is None:
                 task = Task(name, judged, [], stub or self.stub, owed, self.tiers)
                 self.tasks.append(task)
-            task.readings += [Reading(mapping, each) for each in choices]
+            task.readings += [Reading(mapping, each, when) for each in choices]
             return mapping
 
         return record
 
-    def helper(self, name: str) -> Callable[[F], F]:
-        """Give a right version of the learner's `name`, to put in while others are judged."""
+    def helper(self, name: str, *callers: str) -> Callable[[F], F]:
+        """Give a right version of the learner's `name`, so that its callers do not fail for it.
+
+        Each passes if it is right as it stands, or with its helpers put in.
+        """
 
         def record(right: F) -> F:
-            self.helpers[name] = right
+            self.helpers.append(Helper(name, right, callers))
             return right
 
         return record
+
+    def helpers_of(self, caller: str) -> list[dict[str, Any]]:
+        """Each way to put in all of a function's helpers. One may have several right versions."""
+        versions: dict[str, list[Any]] = {}
+        for each in self.helpers:
+            if caller in each.callers:
+                versions.setdefault(each.name, []).append(each.right)
+        ways = itertools.product(*versions.values()) if versions else ()
+        return [dict(zip(versions, way, strict=True)) for way in ways]
 
 
 def call_by_name(name: str, submission: Any, /, *arguments: Any) -> Any:

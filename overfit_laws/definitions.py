@@ -5,6 +5,7 @@ needed to judge its functions, so under such a course none of it is run.
 """
 
 import ast
+import dis
 
 # What a constant may be made with. These compute or read, and reach nothing of the learner's.
 _MODULES = ("np", "numpy", "math", "functools", "os.path", "sys.path", "pathlib", "pickle")
@@ -36,3 +37,13 @@ def _may_run(node: ast.AST) -> bool:
 def is_worth_a_note(statement: ast.stmt) -> bool:
     """A constant often fails for want of the data that were not loaded, which is no news."""
     return isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
+
+
+def is_empty(function: object) -> bool:
+    """Whether a function's body is only a docstring, `pass` or `return None`."""
+    code = getattr(function, "__code__", None)
+    return code is not None and all(
+        each.opname in ("RESUME", "NOP", "RETURN_VALUE")
+        or (each.opname.endswith("_CONST") and each.argval is None)
+        for each in dis.get_instructions(code)
+    )

@@ -4,12 +4,14 @@ import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from .course import Reading, Task
+from .definitions import is_empty
 from .example import example
 from .failure import DoesNotApply, Failure, NotAttempted
 from .laws import Counterexample, Effort, Law
@@ -75,12 +77,7 @@ class Judge:
 
     def _choose(self, task: Task) -> _Choice:
         """The reading that gets furthest through the laws. A function must keep to it in all."""
-        helpers = self._helpers(task)
-        choices = [
-            _Choice(reading, put_in)
-            for put_in in ([{}, helpers] if helpers else [{}])
-            for reading in task.readings
-        ]
+        choices = self._choices_for(task)
         if len(choices) == 1:
             return choices[0]
         own = [c for c in self.cases if c.task is task and not c.law.fixtures]
@@ -108,32 +105,41 @@ class Judge:
                     return count - 1, False
         return len(cases), True
 
-    def _helpers(self, task: Task) -> dict[str, Any]:
-        if not self.submission:
-            return {}
-        if task.owed is not True and not self._is_owed(task, self.submission):
+    def _choices_for(self, task: Task) -> list[_Choice]:
+        submission = self.submission
+        if not submission:
+            return [_Choice(task.readings[0], {})]
+        if task.owed is not True and not self._is_owed(task, submission):
             raise DoesNotApply
-        if not (task in self.adapted or self.submission.has(task.name)) or self._is_stub(task):
+        if not (task in self.adapted or submission.has(task.name)):
             raise NotAttempted
-        return {k: v for k, v in self.submission.course.helpers.items() if k != task.name}
+        readings = [each for each in task.readings if not each.when or each.when(submission.module)]
+        if not readings:
+            raise DoesNotApply
+        if task not in self.adapted and self._is_stub(task, readings[0], submission):
+            raise NotAttempted
+        ways = [{}, *submission.course.helpers_of(task.name)]
+        return [_Choice(reading, helpers) for helpers in ways for reading in readings]
 
     def _is_owed(self, task: Task, submission: Submission) -> bool:
         return submission.has(task.name) or (callable(task.owed) and task.owed(submission.module))
 
-    def _is_stub(self, task: Task) -> bool:
-        """Whether the function returns, on every sample, what the course's template does."""
+    def _is_stub(self, task: Task, reading: Reading, submission: Submission) -> bool:
+        """Whether the function has no body, or returns on every sample what the template's does."""
+        if submission.course.only_definitions and is_empty(
+            attrgetter(task.name)(submission.module)
+        ):
+            return True
         if not (task.stub and task.function.sample):
             return False
         steps: list[Step] = []
-        subject, rng = self._subject(task, TIERS[0], task.readings[0]), np.random.default_rng(0)
+        subject, rng = self._subject(task, TIERS[0], reading), np.random.default_rng(0)
         subject.submission = Recorder(subject.submission, steps)
         list(replay(subject, [sampled(subject, rng) for _ in range(3)]))
-        own = [
-            s for s in steps if s.action == "call" and s.path[-1:] == (task.name.split(".")[-1],)
-        ]
-        with suppress(Exception):
+        own = [step for step in steps if step.path[-1:] == (task.name.rpartition(".")[2],)]
+        with suppress(Exception):  # a wrong result can be anything
             return bool(own) and all(
-                s.returned and task.stub(s.result, *s.arguments.values()) for s in own
+                step.returned and task.stub(step.result, *step.arguments.values()) for step in own
             )
         return False
 

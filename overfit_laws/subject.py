@@ -13,7 +13,7 @@ import numpy as np
 
 from .course import Reading, Task, call_by_name
 from .declaration import Function
-from .failure import Failure, LawFailed, NotAttempted, describe
+from .failure import DoesNotApply, Failure, LawFailed, NotAttempted, describe
 from .kinds import Kind, Predictor, WrongKind
 from .watch import Watch
 
@@ -97,6 +97,8 @@ class Subject:
             raise LawFailed(Failure(f"what {name} returns", *wrong.args)) from None
         except NotImplementedError as error:
             raise NotAttempted(getattr(error, "missing", "")) from None
+        except DoesNotApply:
+            raise
         except BaseException as error:
             self.watch.raised(error)
             raise LawFailed(self._raised(name, parameters, error)) from error

@@ -1,10 +1,11 @@
 """Running laws in this process, on any version of a function."""
 
+import sys
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from overfit_laws import chapters, evidence
+from overfit_laws import chapters, course, evidence
 from overfit_laws.catalogue import known_conventions
 from overfit_laws.failure import LawFailed
 from overfit_laws.laws import Effort, law_of
@@ -19,9 +20,10 @@ CHAPTERS = sorted(
     ),
     key=chapters.order,
 )
+COURSES = [sys.modules[course.load(name).module] for name in course.names()]
 LAWS = {
     name.removeprefix("test_"): law
-    for module in CHAPTERS
+    for module in CHAPTERS + COURSES
     for name, test in vars(module).items()
     if (law := law_of(test))
 }
