@@ -44,19 +44,18 @@ def _traits_of_split(version: Callable[..., tuple[Array, Array]], rng: np.random
     def parts(n: int, n_test: int, seed: int) -> list[list[int]]:
         return [sorted(part.tolist()) for part in version(n, n_test, np.random.default_rng(seed))]
 
-    sizes = [len(parts(n, n_test, 0)[1]) for n, n_test in ((200, 60), (101, 70), (49, 1))]
     (train, test), again, other = (parts(400, 120, seed) for seed in (1, 1, 2))
     rows = sorted({*train, *test})
     covered = [rows == list(range(start, start + 400)) for start in (0, 1)]
     repeats = len(set(train)) < len(train), len(set(test)) < len(test)
-    block = len(set(np.diff(test))) == 1
-    layout = (
-        (test[1] - test[0], test[0] == 0, test[-1] == 399) if block and test == other[1] else ()
-    )
+    lengths = {tuple(map(len, parts(400, 120, seed))) for seed in range(12)}
+    sizes = [len(parts(n, n_test, 0)[1]) - n_test for n, n_test in ((49, 1), (22, 15), (25, 7))]
+    counts = (lengths, any(sizes)) if len(lengths) == 1 else None
+    steps = np.diff(test)
+    layout = np.sum(steps > 1) <= 1, np.ptp(steps) <= 1  # one block, perhaps wrapped; even strides
+    ends = (test[0] == 0, test[-1] == 399) if layout[0] and test == other[1] else None
     varies = test == again[1], test == other[1]
-    by_chance = len({len(parts(400, 120, seed)[1]) for seed in range(12)}) > 1
-    counts = None if by_chance else (sizes, None if any(repeats) else len(train))
-    return counts, covered, repeats, bool({*train} & {*test}), block, layout, varies
+    return counts, covered, repeats, bool({*train} & {*test}), layout, ends, varies
 
 
 @function(kinds.Parts(kinds.Indices(), kinds.Indices()), traits=_traits_of_split)

@@ -1,6 +1,7 @@
 """The suite's own ridge and lasso, under any of a course's conventions."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -21,8 +22,21 @@ class Method:
 
     @classmethod
     def of(cls, subject: Any) -> Self:
-        options = vars(subject.options)
+        return cls.under(vars(subject.options))
+
+    @classmethod
+    def under(cls, options: Mapping[str, Any]) -> Self:
         return cls(**{f.name: options[f.name] for f in fields(cls) if f.name in options})
+
+    @property
+    def is_squared(self) -> bool:
+        """Whether the error depends on the residuals through the sum of their squares alone."""
+        return self.error(np.array([3.0, 4.0])) == self.error(np.array([5.0, 0.0]))
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether it is a multiple of that sum, and not a root."""
+        return self.error(np.array([2.0])) == 4 * self.error(np.array([1.0]))
 
     def prices(self, X: Array, alpha: float) -> Array:
         """What each weight's square, or its size, costs beside a plain sum of squared residuals."""
@@ -36,9 +50,8 @@ class Method:
         return with_ones((new[:, 1:] - X[:, 1:].mean(axis=0)) / self.scaling(X[:, 1:]))
 
     def ridge(self, X: Array, y: Array, alpha: float) -> Array:
-        # A penalty is one more row for each weight, which asks it to be zero.
-        stacked = np.vstack([self.design(X), np.diag(np.sqrt(self.prices(X, alpha)))])
-        return np.linalg.lstsq(stacked, np.concatenate([y, np.zeros(X.shape[1])]))[0]
+        design = self.design(X)
+        return np.linalg.solve(design.T @ design + np.diag(self.prices(X, alpha)), y @ design)
 
     def errors(
         self, X: Array, y: Array, X_val: Array, y_val: Array, alpha: float

@@ -19,7 +19,7 @@ HALVES = st.integers(-6, 6).map(lambda k: k / 2)
 def allowed(subject: Any, *values: Any) -> float:
     """The course's accuracy, on the scale of the largest of these values and at least of 1."""
     accuracy = getattr(subject.options, "accuracy", subject.function.tolerance)
-    return accuracy * max(1.0, *(np.abs(each).max(initial=0) for each in values))
+    return accuracy * max(np.max(np.abs(each), initial=1) for each in (1, *values))
 
 
 def _rows(cell: st.SearchStrategy[Any], columns: int, least: int) -> st.SearchStrategy[Array]:
