@@ -47,6 +47,16 @@ class Adapter:
                 names |= {alias.name for alias in node.names}
         return set() if any(name.startswith(("*", "__")) for name in names) else names
 
+    def names_behind(self, function: str) -> set[str]:
+        """Those of the names taken that one function mentions, itself or through another."""
+        bodies = {getattr(node, "name", ""): node for cell in self.cells for node in cell.tree.body}
+        names = [function] if function in bodies else list(self.names_taken)
+        for name in names:
+            for node in ast.walk(bodies[name]) if name in bodies else ():
+                word = getattr(node, "attr", getattr(node, "id", ""))
+                names += [word] if word and word not in names else []
+        return self.names_taken.intersection(names)
+
     def adapt(self, task: Task, submission: object) -> bool:
         """Send a task through the adapter, if that defines its function."""
         if not callable(self._namespace(submission).get(task.name)):

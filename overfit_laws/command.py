@@ -3,20 +3,25 @@
 import argparse
 import os
 import secrets
+import signal
 import sys
-import warnings
-from collections.abc import Mapping
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from overfit.common.output import check_target
-
-from . import grades
+from . import learners
+from .grades import VISIBILITIES, Row
+from .learners import Learner
 from .options import add_options, forwarded
+from .outputs import Outputs
 from .report import checklist, coloured, printable
 from .results import TIERS, Run
-from .supervisor import check
+from .supervisor import Stopped, check
 
-SUFFIXES = (".py", ".ipynb")
+MISTAKES_SHOWN = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_options(add)
     add("--hypothesis-seed", metavar="SEED", help="repeat an earlier run (default: a fresh seed)")
     add("--results", type=Path, metavar="PATH", help="write Gradescope's results.json")
-    add("--marks", type=Path, metavar="PATH", help="write a CSV with a row for each file")
+    add("--marks", type=Path, metavar="PATH", help="write a CSV with a row for each learner")
+    add("--feedback", type=Path, metavar="DIR", help="write each learner's report in this folder")
     add(
         "--points",
         action="append",
@@ -41,88 +47,159 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N,...",
         help="weights of functions and tiers, such as fit=3,numerics=0.5 (default: 1 each)",
     )
+    add(
+        "--visibility",
+        action="append",
+        default=[],
+        metavar="[NAME=]WHEN,...",
+        help="when Gradescope shows the tests, or a function's or tier's: "
+        + ", ".join(VISIBILITIES),
+    )
     add("--jobs", type=int, default=-1, metavar="N", help="files at a time (default: one a core)")
 
 
 def run(args: argparse.Namespace) -> int:
-    marked = args.points or args.results or args.marks or args.path.is_dir()
-    points = grades.read_points(args.points, args.course) if marked else {}
-    adapter = Path(args.adapter) if args.adapter else None
-    paths = _submissions(args.path, adapter) if args.path.is_dir() else [args.path]
-    for target in (args.results, args.marks):
-        check_target(target, adapter, *paths)
-        if target and target.suffix.lower() in SUFFIXES:
-            raise ValueError(f"{target} names a script or a notebook; write to another file")
-    options = [f"--hypothesis-seed={args.hypothesis_seed or secrets.randbelow(10**9)}"]
-    options += [*forwarded(args), "-m", args.m or "", "-k", args.k or "", *args.pytest_options]
-    if args.path.is_dir():
-        return _check_class(paths, options, args, points)
-    found = check(args.path, options, args.time_limit)
+    given = [args.adapter, args.course, args.feedback, *args.pytest_options]
+    own = {Path(word).resolve() for word in given if word and os.path.exists(word)}  # noqa: PTH110
+    found = _learners(args, own)
+    outputs = Outputs(args, [found] if isinstance(found, Learner) else found, own)
+    marker = _Marker(args, args.hypothesis_seed or str(secrets.randbelow(10**9)))
+    with marker.stopping_on_signals():
+        if isinstance(found, Learner):
+            code = _check_one(found, marker, outputs)
+        else:
+            code = _check_class(found, marker, outputs)
+    for error in outputs.errors.values():
+        raise error
+    return 128 + marker.signal if marker.signal else code
+
+
+def _learners(args: argparse.Namespace, own: set[Path]) -> Learner | list[Learner]:
+    if not args.path.is_dir():
+        return Learner(args.path.name, [args.path])
+    from .course import load  # which takes numpy's time, so a plain check goes without
+
+    course = load(args.course)
+    if course.files and (args.results or learners.is_one_learner(args.path, course, own)):
+        return learners.alone(args.path, course, own)
     if args.results:
-        grades.write_gradescope(args.results, found, points)
-    if args.marks:
-        grades.write_marks(args.marks, [grades.row(args.path.name, found, points)])
+        raise ValueError("--results holds one learner's marks; for a folder, use --marks")
+    return learners.in_class(args.path, course, own)
+
+
+@dataclass
+class _Marker:
+    """Checks learners, in any number of threads, until it is stopped."""
+
+    args: argparse.Namespace
+    seed: str
+    stop: threading.Event = field(default_factory=threading.Event)
+    signal: int = 0
+
+    def check(self, learner: Learner, on_progress: Callable[[Run], object] = lambda run: 0) -> Run:
+        args = self.args
+        options = [f"--hypothesis-seed={self.seed}", *forwarded(args)]
+        options += ["-m", args.m or "", "-k", args.k or "", *args.pytest_options]
+        runs: list[Run] = []
+        for path in learner.paths:
+            try:
+                run = check(
+                    path,
+                    options,
+                    args.time_limit,
+                    lambda run: on_progress(learners.merged([*runs, run])),
+                    memory_limit=args.memory_limit,
+                    stop=self.stop,
+                )
+            except Stopped as stopped:
+                raise Stopped(learners.merged([*runs, stopped.run])) from None
+            runs.append(run)
+        return learners.merged(runs)
+
+    @contextmanager
+    def stopping_on_signals(self) -> Iterator[None]:
+        """A signal raises nothing, so it cannot land in the middle of writing or tidying up."""
+
+        def note(number: int, frame: object) -> None:
+            self.signal = number
+            self.stop.set()
+
+        in_main = threading.current_thread() is threading.main_thread()
+        wanted = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+        heard = [each for each in wanted if in_main and signal.getsignal(each) != signal.SIG_IGN]
+        before = {each: signal.signal(each, note) for each in heard}
+        try:
+            yield
+        finally:
+            for each, handler in before.items():
+                signal.signal(each, handler)
+
+
+def _check_one(learner: Learner, marker: _Marker, outputs: Outputs) -> int:
+    try:
+        found = marker.check(learner, lambda run: outputs.update(learner.name, run, False))
+        outputs.update(learner.name, found)
+    except Stopped as stopped:
+        if stopped.run.results:
+            outputs.update(learner.name, stopped.run, False)
+        return 1
+    finally:
+        outputs.close()
     if found.problem:
         raise ValueError(printable(found.problem))
     if found.internals:
         print(printable(found.internals))
     if found.ran:
-        text = checklist(found, args.all)
+        text = checklist(found, marker.args.all)
         print(coloured(text) if sys.stdout.isatty() and not os.getenv("NO_COLOR") else text)
     return found.exit_code
 
 
-def _check_class(
-    paths: list[Path], options: list[str], args: argparse.Namespace, points: Mapping[str, float]
-) -> int:
-    from joblib import Parallel, delayed
+def _check_class(everyone: Sequence[Learner], marker: _Marker, outputs: Outputs) -> int:
+    from concurrent.futures import ThreadPoolExecutor, as_completed
+
+    from joblib import effective_n_jobs
     from tqdm import tqdm
 
-    if args.results:
-        raise ValueError("--results holds one learner's marks; for a folder, use --marks")
-    pool = Parallel(args.jobs, prefer="threads", return_as="generator")
-    checks = pool(delayed(check)(path, options, args.time_limit) for path in paths)
-    runs: list[Run] = list(tqdm(checks, total=len(paths), unit="file", disable=None, leave=False))
-    rows = [
-        grades.row(path.relative_to(args.path).as_posix(), found, points)
-        for path, found in zip(paths, runs, strict=True)
-    ]
-    if args.marks:
-        grades.write_marks(args.marks, rows)
-    width = max(len("file"), *(len(str(row["file"])) for row in rows))
-    print(f"{'file':{width}}  mathematics  numerics  out of  comment")
+    mistakes: Counter[tuple[str, str]] = Counter()
+    code, pool = 0, ThreadPoolExecutor(effective_n_jobs(marker.args.jobs))
+
+    def check_unless_stopped(learner: Learner) -> Run | None:
+        with suppress(Stopped):
+            return None if marker.stop.is_set() else marker.check(learner)
+        return None
+
+    checks = {pool.submit(check_unless_stopped, learner): learner for learner in everyone}
+    try:
+        for done in tqdm(as_completed(checks), total=len(checks), disable=None, leave=False):
+            if found := done.result():
+                outputs.update(checks[done].name, found)
+                failures = ((r.function, r.failure) for r in found.results if r.failure)
+                mistakes.update({(name, f.behaves_like) for name, f in failures if f.behaves_like})
+                code |= bool(found.exit_code)
+    finally:
+        marker.stop.set()
+        pool.shutdown()
+        outputs.close()
+    blocks = [_table(outputs.table), _commonest(mistakes)]
+    if left := len(everyone) - len(outputs.table):
+        blocks.append(f"The run was stopped, and {left} of {len(everyone)} are not marked.")
+    blocks.append(f"Repeat this run with --hypothesis-seed {marker.seed}")
+    print(printable("\n\n".join(filter(None, blocks))))
+    return code
+
+
+def _table(rows: Sequence[Row]) -> str:
+    width = max(len(str(name)) for name in ["file", *(row["file"] for row in rows)])
+    lines = [f"{'file':{width}}  mathematics  numerics  out of  comment"]
     for row in rows:
         scores = "{:11g}  {:8g}  {:6g}".format(*(row[key] for key in (*TIERS, "out of")))
         comment = str(row["comment"]).partition("\n")[0]
-        print(printable(f"{row['file']:{width}}  {scores}  {comment}".rstrip()))
-    print(f"\nRepeat this run with --hypothesis-seed {runs[0].seed}")
-    return int(any(found.exit_code for found in runs))
+        lines.append(f"{row['file']:{width}}  {scores}  {comment}".rstrip())
+    return "\n".join(lines)
 
 
-def _submissions(folder: Path, adapter: Path | None) -> list[Path]:
-    """Every script and notebook under the folder, but for the adapter and what tools leave."""
-    paths = [
-        path
-        for path in _files(folder)
-        if path.suffix.lower() in SUFFIXES and not (adapter and path.resolve() == adapter.resolve())
-    ]
-    if not paths:
-        raise ValueError(f"{folder} holds no .py or .ipynb file")
-    tops = {path.relative_to(folder).parts[0] for path in _files(folder) if path.suffix != ".csv"}
-    tops -= {path.relative_to(folder).parts[0] for path in paths} | {adapter and adapter.name}
-    if tops:
-        names = ", ".join(sorted(tops))
-        warnings.warn(printable(f"no script or notebook to mark in: {names}"), stacklevel=1)
-    return paths
-
-
-def _files(folder: Path) -> list[Path]:
-    found = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX", "__init__.py"):
-            continue
-        if not path.is_dir():
-            found.append(path)
-        elif not (path.is_symlink() or (path / "pyvenv.cfg").exists()):
-            found += _files(path)
-    return found
+def _commonest(mistakes: Counter[tuple[str, str]]) -> str:
+    ranked = sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))[:MISTAKES_SHOWN]
+    lines = [f"{count:5}  {name}  Behaves like: {sentence}" for (name, sentence), count in ranked]
+    return "\n".join(["The commonest mistakes, and how many made each:", *lines]) if lines else ""

@@ -33,6 +33,13 @@ def example(subject: Subject, found: Counterexample) -> str:
     return code
 
 
+def script_of(steps: Sequence[Step]) -> str:
+    """A script that takes these steps, with nothing to compare their results with."""
+    script = _Script()
+    script.add(steps)
+    return "\n".join(["import numpy as np", *script.lines])
+
+
 def _most_wrong(subject: Subject, calls: list[Call]) -> list[Call]:
     """The first call that is wrong by itself. Without one, it takes them all."""
     right = subject.with_version(subject.right)

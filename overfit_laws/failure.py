@@ -42,6 +42,10 @@ class DoesNotApply(BaseException):
     """The law is false under the course's conventions, or the function is not owed."""
 
 
+class OutOfTime(BaseException):
+    """The function has used up the time of its law, or of the file. The message says which."""
+
+
 def describe(error: BaseException) -> str:
     """An exception's type and the start of its message, on one line."""
     text = " ".join(str(error).split())

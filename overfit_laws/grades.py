@@ -7,15 +7,24 @@ laws, so a share of the laws would measure the suite, and not the solution.
 import csv
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from overfit.common.output import replacing
 
-from .options import chosen
+from .journal import TAKEN
+from .options import chosen, listed
 from .report import cause, explanation, leading, notes, printable, tally
 from .results import TIERS, Run, Status, all_passed, overall
+
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's
+CUT_SHORT = "The run was stopped before its end, and a law that was not run earns nothing."
+_FIRST_COLUMNS, _LAST_COLUMNS = ["file", "total", "out of", *TIERS], ["comment", "seed"]
+
+Row = dict[str, str | float | None]
 
 
 @dataclass(frozen=True)
@@ -48,11 +57,21 @@ def read_points(values: Iterable[str], course_name: str | None) -> dict[str, flo
     return points
 
 
+def read_visibility(values: Iterable[str], names: Collection[str]) -> dict[str, str]:
+    """Parse `after_due_date,mathematics=visible`. The word without a name is kept under ""."""
+    found = {}
+    for name, _, word in (pair.rpartition("=") for pair in listed(values)):
+        chosen([name], names, "--visibility")
+        chosen([word or "?"], VISIBILITIES, "--visibility")
+        found[name] = word
+    return found
+
+
 def marks(run: Run, points: Mapping[str, float]) -> list[Mark]:
     """One mark for each function in each tier."""
     found = []
     for (tier, function), results in run.by_function().items():
-        worth = points.get(function, 1.0) * points[tier]
+        worth = points.get(function, 1.0) * points.get(tier, 1.0)
         if first := leading(results):
             output = explanation(first)
         elif overall(results) is Status.NOT_ATTEMPTED:
@@ -64,63 +83,96 @@ def marks(run: Run, points: Mapping[str, float]) -> list[Mark]:
     return found
 
 
-def write_gradescope(path: Path, run: Run, points: Mapping[str, float]) -> None:
-    """Write results.json. Its text is declared plain, since it quotes the learner's messages."""
-    tests = [
-        {
-            "name": f"{mark.function} ({mark.tier})",
+def gradescope(
+    run: Run, points: Mapping[str, float], visibility: Mapping[str, str], finished: bool
+) -> dict[str, Any]:
+    """results.json. Its text is declared plain, since it quotes the learner's messages."""
+
+    def test(name: str, mark: Mark) -> dict[str, Any]:
+        shown = visibility.get(mark.function) or visibility.get(mark.tier)
+        return {
+            "name": name,
             "score": mark.score,
             "max_score": mark.max_score,
             "status": "passed" if mark.passed else "failed",
             "output": mark.output,
-        }
-        for mark in marks(run, points)
-    ]
-    output = [run.problem or notes(run), f"Repeat this run with --hypothesis-seed {run.seed}"]
-    results = {
-        "score": sum(mark.score for mark in marks(run, points)),
+        } | ({"visibility": shown} if mark.function and shown else {})
+
+    tests = [test(f"{mark.function} ({mark.tier})", mark) for mark in marks(run, points)]
+    for result in run.results:  # a teacher's plain tests, which carry no points
+        if not result.function and (result.failure or result.status is Status.PASSED):
+            text = printable(explanation(result) if result.failure else result.claim)
+            tests.append(test(result.law, Mark("", result.tier, 0, 0, not result.failure, text)))
+    output = [CUT_SHORT * (not finished), run.problem or notes(run)]
+    output += [f"Repeat this run with --hypothesis-seed {run.seed}"]
+    return {
+        "score": sum(each["score"] for each in tests),
         "output": printable("\n".join(filter(None, output))),
         "output_format": "text",
         "test_output_format": "text",
+        **({"visibility": visibility[""]} if "" in visibility else {}),
         "tests": tests,
     }
+
+
+def write_json(path: Path, results: Mapping[str, Any]) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(results, indent=2) + "\n", "utf-8")
 
 
-def row(name: str, run: Run, points: Mapping[str, float]) -> dict[str, str | float]:
-    """A learner's line in the spreadsheet."""
+def row(name: str, run: Run, points: Mapping[str, float], finished: bool) -> Row:
+    """A learner's line in the spreadsheet. A function that they do not owe has None."""
     earned = marks(run, points)
+    taken = [note for note in run.notes if TAKEN in note]
     return {
         "file": name,
         "total": sum(mark.score for mark in earned),
         "out of": sum(mark.max_score for mark in earned),
         **{tier: sum(mark.score for mark in earned if mark.tier == tier) for tier in TIERS},
+        **{f"{function} ({tier})": None for tier in TIERS for function in run.functions},
         **{f"{mark.function} ({mark.tier})": mark.score for mark in earned},
-        "comment": _comment(run),
+        "comment": " ".join([*taken, _reason(run) if finished else CUT_SHORT]).strip(),
         "seed": run.seed,
     }
 
 
-def _comment(run: Run) -> str:
+def _reason(run: Run) -> str:
     """The first reason why points are missing."""
     if first := leading(run.results):
         return run.problem or f"{first.case}: {cause(first)}"
     missing = dict.fromkeys(r.function for r in run.results if r.status is Status.NOT_ATTEMPTED)
-    return run.problem or (f"not attempted: {', '.join(missing)}" if missing else "")
+    reasons = [f"not attempted: {', '.join(missing)}"] * bool(missing)
+    reasons += [note for note in run.notes if "syntax error" in note][:1] * bool(missing)
+    return run.problem or ". ".join(reasons)
 
 
-def write_marks(path: Path, rows: Sequence[Mapping[str, str | float]]) -> None:
+def check_is_marks(path: Path) -> None:
+    """Refuse to replace anything but an earlier table of marks."""
+    if not (path.exists() and path.stat().st_size):
+        return
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        names = re.split("[,;\t]", file.readline(100_000).strip().replace('"', ""))
+    fixed = [name for name in names if not name.endswith(tuple(f" ({tier})" for tier in TIERS))]
+    if fixed != _FIRST_COLUMNS + _LAST_COLUMNS:
+        raise ValueError(
+            f"{path} is not a table of marks, or has columns of your own; write to another file"
+        )
+
+
+def write_marks(path: Path, rows: Sequence[Row]) -> None:
     """Write a CSV, with the byte-order mark by which Excel knows UTF-8."""
+    used = {name for line in rows for name, value in line.items() if value is not None}
+    names = dict.fromkeys(name for line in rows for name in line if name in used)
+    columns = sorted(names, key=_LAST_COLUMNS.__contains__)
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(rows[0])
-        writer.writerows(map(_cell, line.values()) for line in rows)
+        writer.writerow(columns)
+        writer.writerows([_cell(line.get(name)) for name in columns] for line in rows)
 
 
-def _cell(value: str | float) -> str | float:
+def _cell(value: str | float | None) -> str | float:
     """A spreadsheet would run text that starts like a formula, so an apostrophe goes first."""
     if not isinstance(value, str):
-        return round(value, 6)
+        return "" if value is None else round(value, 6)
     text = printable(" ".join(value.split()))
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

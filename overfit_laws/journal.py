@@ -13,6 +13,9 @@ from typing import Any
 
 from .results import Result, Run
 
+TAKEN = "is taken from the checker's own package"  # a note with these words is never left out
+REQUIRED = "none of that exact name, or one that is not written yet"
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -21,6 +24,7 @@ class Ending:
     cause: str
     hint: str
     stack: tuple[tuple[str, int], ...] = ()
+    call: bytes = b""  # the one under way, pickled
 
 
 @dataclass
@@ -66,6 +70,6 @@ class Journal:
         return replace(
             plan,
             results=sorted(self.results.values(), key=lambda result: result.position),
-            notes=list(dict.fromkeys(self.notes.values())),
+            notes=sorted(dict.fromkeys(self.notes.values()), key=lambda note: TAKEN not in note),
             problem=self.facts.get("problem", ""),
         )

@@ -13,7 +13,7 @@ import numpy as np
 from .course import Reading, Task
 from .definitions import is_empty
 from .example import example
-from .failure import DoesNotApply, Failure, NotAttempted
+from .failure import DoesNotApply, Failure, NotAttempted, OutOfTime
 from .laws import Counterexample, Effort, Law
 from .naming import behaves_like
 from .recorder import Recorder, Step
@@ -63,11 +63,12 @@ class Judge:
         if (case, choice) in self._passed:
             return None
         subject = self._subject(case.task, case.tier, choice.reading)
-        with self._helped(choice):
-            found = case.law.search(subject, Effort(case.seed, self.examples, explain), **fixtures)
-            if not found:
-                return None
-            return self._explained(subject, found, case) if explain else found.failure
+        with self._helped(choice), subject.watch.pace.law(case, self.examples) as examples:
+            found = case.law.search(subject, Effort(case.seed, examples, explain), **fixtures)
+            if found and explain:
+                with suppress(OutOfTime):
+                    return self._explained(subject, found, case)
+            return found.failure if found else None
 
     def _explained(self, subject: Subject, found: Counterexample, case: Case) -> Failure:
         failure = replace(found.failure, code=example(subject, found))
@@ -96,8 +97,9 @@ class Judge:
             for count, case in enumerate(cases):
                 subject = self._subject(case.task, case.tier, choice.reading)
                 try:
-                    if found := case.law.search(subject, Effort(case.seed, self.examples)):
-                        return count, not found.failure.hint
+                    with subject.watch.pace.law(case, self.examples) as examples:
+                        if found := case.law.search(subject, Effort(case.seed, examples)):
+                            return count, not found.failure.hint
                     self._passed.add((case, choice))
                 except DoesNotApply:
                     continue

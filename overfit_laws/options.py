@@ -4,11 +4,20 @@ import argparse
 from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 
+TIME_LIMIT = 5.0  # seconds
+MEMORY_LIMIT = 2.0  # gigabytes
+
 
 def _seconds(text: str) -> float:
     if not 0.1 <= (seconds := float(text)) <= 86_400:
         raise argparse.ArgumentTypeError("give a number of seconds from 0.1 to 86400")
     return seconds
+
+
+def _gigabytes(text: str) -> float:
+    if not 0.3 <= (gigabytes := float(text)) <= 1000:  # the laws themselves take about 0.2
+        raise argparse.ArgumentTypeError("give a number of gigabytes from 0.3 to 1000")
+    return gigabytes
 
 
 LISTS = {
@@ -28,9 +37,16 @@ def add_options(add: Callable[..., object]) -> None:
     add(
         "--time-limit",
         type=_seconds,
-        default=5.0,
+        default=TIME_LIMIT,
         metavar="SECONDS",
         help="the processor time that one call or top-level statement may take (default: 5)",
+    )
+    add(
+        "--memory-limit",
+        type=_gigabytes,
+        default=MEMORY_LIMIT,
+        metavar="GB",
+        help=f"the memory that checking one file may take (default: {MEMORY_LIMIT:g})",
     )
     add("--all", action="store_true", help="run and print every law, past the first failures")
     add("--deep", action="store_true", help="try many more examples of each law")
@@ -46,7 +62,7 @@ def forwarded(args: argparse.Namespace) -> list[str]:
     words += [f"--adapter={args.adapter}"] if args.adapter else []
     words += [f"--course={args.course}"] if args.course else []
     words += ["--deep"] * args.deep + ["--all"] * args.all
-    return [*words, f"--time-limit={args.time_limit}"]
+    return words
 
 
 def listed(values: Iterable[str]) -> list[str]:

@@ -15,10 +15,10 @@ from .journal import Journal
 from .judge import seed_for
 from .options import add_options
 from .session import Session, Supervision
-from .watch import Watch
+from .watch import Watched
 
 EXAMPLES = {"brief": 5, "quick": 25, "deep": 200}  # a learner waits for the brief one
-SUPERVISION = pytest.StashKey[tuple[Journal, Watch, Path]]()
+SUPERVISION = pytest.StashKey[tuple[Journal, Watched, Path]]()
 _SESSION = pytest.StashKey[Session]()
 
 

@@ -85,7 +85,7 @@ def _outcome(subject: Subject, call: Call, target: Any, *first: Any) -> Outcome:
     lent = afresh(call)
     try:
         with subject.watch.call():
-            value = target(*first, *lent)
+            value = subject.watch.run_call(subject, call, target, *first, *lent)
     except BaseException as error:
         subject.watch.raised(error)
         return Outcome(call, error=describe(error))

@@ -11,15 +11,18 @@ from typing import Any
 import pytest
 from hypothesis import settings
 
+from . import last_call
 from .collection import Collection
-from .failure import DoesNotApply, Failure, LawFailed, NotAttempted, describe
-from .journal import Journal
+from .failure import DoesNotApply, Failure, LawFailed, NotAttempted, OutOfTime, describe
+from .journal import REQUIRED, Ending, Journal
 from .judge import Judge
 from .laws import asserted
+from .pace import Paced
 from .report import checklist, explanation, printable
 from .results import TIERS, Result, Run, Status
 from .submission import Submission
-from .watch import Watch
+from .uses import Uses
+from .watch import Watched
 
 _ENDS_OF_A_TEST = (
     Exception,
@@ -27,6 +30,7 @@ _ENDS_OF_A_TEST = (
     pytest.skip.Exception,
     NotAttempted,
     DoesNotApply,
+    OutOfTime,
 )
 
 
@@ -35,7 +39,7 @@ class Supervision:
     """What a worker has from its supervisor. The learner's code runs in the folder `work`."""
 
     journal: Journal
-    watch: Watch
+    watch: Watched
     work: Path
 
 
@@ -56,6 +60,7 @@ class Session:
         self.scope = self.collection.scope
         self.submission: Submission | None = None
         self._judge = Judge([], 0)
+        self._forbidden: dict[str, Failure] = {}  # by function
         config.pluginmanager.register(self.collection, "overfit-collection")
         if supervision and not self.internals:
             self.options.tbstyle = "no"
@@ -70,6 +75,10 @@ class Session:
         self.journal.write("results", self.collection.planned | self.journal.results)
         self._judge = Judge(list(self.collection.cases.values()), settings().max_examples)
         if self.supervision and session.items and not self.options.collectonly:
+            cases = self.collection.cases
+            turns = [cases[item.nodeid] for item in session.items if item.nodeid in cases]
+            watch = self.supervision.watch
+            watch.pace = Paced(turns, self.options.deep, self.journal, watch.pulse)
             try:
                 self._load(Path(title), self.supervision)
             except (OSError, ValueError) as error:
@@ -99,6 +108,8 @@ class Session:
         if not result or self._settled(result):
             return (yield)
         self.journal.write("facts", {"under way": _activity(result)})
+        if self.supervision:
+            self.supervision.watch.between_calls()
         error = None
         try:
             yield
@@ -129,14 +140,23 @@ class Session:
     def _load(self, path: Path, supervision: Supervision) -> None:
         tasks = list(dict.fromkeys(case.task for case in self.collection.cases.values()))
         wanted = {name.partition(".")[0] for name in self.scope.names}
+        wanted |= self.scope.adapter.names_taken if self.scope.adapter else set()
         loaded = Submission(path, self.scope.course, wanted, self.journal, supervision.watch)
-        loaded.load(supervision.work, self.options.time_limit)
+        loaded.load(supervision.work)
         self.submission = self._judge.submission = loaded
         if adapter := self.scope.adapter:
             self._judge.adapted = {task for task in tasks if adapter.adapt(task, loaded.module)}
             self.journal.write("notes", dict(zip(adapter.errors, adapter.errors, strict=True)))
         if tasks and (problem := self._nothing_to_judge(path, loaded)):
             raise ValueError("\n".join([problem, *self.journal.notes.values()]))
+        uses = Uses(loaded)
+        for name in dict.fromkeys(task.name for task in tasks):
+            adapted = adapter and any(task.name == name for task in self._judge.adapted)
+            roots = sorted(adapter.names_behind(name)) if adapter and adapted else [name]
+            if note := uses.taken(name, roots):
+                self.journal.write("notes", {note: note})
+            if failure := uses.forbidden(name, roots):
+                self._forbidden[name] = failure
 
     def _nothing_to_judge(self, path: Path, loaded: Submission) -> str:
         names, adapter = self.scope.names, self.scope.adapter
@@ -169,14 +189,22 @@ class Session:
             return None
         if not self.options.all and self._has_failed(result.function, result.tier):
             return result
+        if result.function in self._forbidden:
+            return self._failed(result, self._forbidden[result.function])
         for tier in (TIERS[0], result.tier):  # a function that hung or crashed is not called again
             if ending := self.journal.endings.get(_activity(replace(result, tier=tier))):
-                watch = self.supervision.watch
-                own = [watch.place(*place) for place in ending.stack if watch.is_learners(place[0])]
-                observed = "\nat ".join([ending.cause, *own[:1]])
-                what = f"calling {result.function}" if result.function else "running the test"
-                return self._failed(result, Failure(what, "a result", observed, ending.hint))
+                return self._failed(result, self._stopped(result, ending))
         return None
+
+    def _stopped(self, result: Result, ending: Ending) -> Failure:
+        assert self.submission
+        watch, code = self.submission.watch, ""
+        own = [watch.place(*place) for place in ending.stack if watch.is_learners(place[0])]
+        if ending.call:
+            tasks = [case.task for case in self.collection.cases.values()]
+            code = last_call.example(ending.call, tasks, self.submission)
+        what = f"calling {result.function}" if result.function else "running the test"
+        return Failure(what, "a result", "\nat ".join([ending.cause, *own[:1]]), ending.hint, code)
 
     def _has_failed(self, function: str, tier: str) -> bool:
         return bool(function) and any(
@@ -195,9 +223,13 @@ class Session:
                 self.journal.write("notes", {note: note})
             if not self.scope.requires(result.function):
                 return replace(result, status=Status.NOT_ATTEMPTED)
-            observed = "none of that exact name, or one that is not written yet"
             hint = "Check the spelling of its name, and that it is defined at the top level."
-            failure = Failure(f"the required {result.function}", "a function", observed, hint)
+            failure = Failure(f"the required {result.function}", "a function", REQUIRED, hint)
+        elif isinstance(error, OutOfTime):
+            hint = "Look for work that is repeated, or for a loop that numpy could do at once."
+            ending = Ending(str(error), f"{hint} If it has to be slow, raise --time-limit.")
+            self.journal.write("endings", {_activity(result): ending})
+            failure = self._stopped(result, ending)
         elif isinstance(error, LawFailed):
             failure = error.failure
         elif isinstance(error, AssertionError):

@@ -1,29 +1,31 @@
-"""Reading a script or a notebook into top-level statements that can be run one at a time."""
+"""Reading a script or a notebook into top-level statements that can be run one at a time.
+
+IPython turns its own syntax into calls of `get_ipython()`, which `shell` answers. It is imported
+only for code that is not plain Python.
+"""
 
 import __future__
 
 import ast
 import json
 import re
-import textwrap
 import warnings
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType
 from typing import cast
 
-from overfit.common.text import read_text
-
 MAX_BYTES = 200_000_000  # a notebook carries its pictures
 MAX_LINES = 20_000
 
-# IPython's own syntax: %magic, !shell, name = !shell, ?help, help?, and a bare `pip install`.
-_MAGIC = re.compile(
-    r"([\w, ]+=\s*)?[%!]|\?|[\w.*]+\?+\s*$|(pip3?|conda|cd|ls|matplotlib)\s+[^=(\s]"
-)
-_CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
-_PYTHON_CELLS = ("time", "timeit", "capture", "prun", "writefile", "file")
+TIMED = ("time", "timeit", "capture", "prun")  # cell magics that run their cell as Python
+WRITTEN = ("writefile", "file")
+# The magics that people write without a %.
+_AUTOMAGIC = re.compile(r"\s*(?=(pip3?|conda|cd|ls|mkdir|env|run|matplotlib|pylab)\s+[^=(\s])")
+_UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
 
 
 @dataclass(frozen=True)
@@ -32,30 +34,37 @@ class Cell:
 
     label: str
     text: str
-    tree: ast.Module
+    tree: ast.Module = field(default_factory=lambda: ast.Module([], []))
+    error: str = ""  # why a notebook's cell is left out
+    written: str = ""  # the file that %%writefile saves this code in
+    flags: int = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
 def read_cells(path: Path) -> list[Cell]:
-    """The file's code, without IPython's additions. A syntax error is a ValueError."""
+    """The file's code. A syntax error spoils one cell, or for a script is a ValueError."""
     if not path.is_file():
         raise ValueError(f"{path}: there is no such file")
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is larger than {MAX_BYTES // 10**6} MB")
-    text = read_text(path)
+    text = _decoded(path)
     notebook = path.suffix.lower() == ".ipynb" or re.match(r'\s*\{\s*"(cells|metadata)"', text)
     texts = _code_cells(path, text) if notebook else {path.name: text}
     if sum(text.count("\n") for text in texts.values()) > MAX_LINES:
         raise ValueError(f"{path} has more than {MAX_LINES:,} lines of code")
-    return [_parse(label, text) for label, text in texts.items()]
+    cells = [cell for label, text in texts.items() for cell in _cells(label, text)]
+    if not notebook and cells[-1].error:
+        raise ValueError(cells[-1].error)
+    nodes = (node for cell in cells for node in cell.tree.body if isinstance(node, ast.ImportFrom))
+    if any(node.module == "__future__" for node in nodes):
+        lazy = __future__.annotations.compiler_flag
+        return [replace(cell, flags=cell.flags | lazy) for cell in cells]
+    return cells
 
 
 def compiled(cell: Cell, statements: list[ast.stmt]) -> CodeType:
     """Some of a cell's statements as code, compiled as they would be in the whole cell."""
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    if any(getattr(node, "module", "") == "__future__" for node in cell.tree.body[:3]):
-        flags |= __future__.annotations.compiler_flag
     module = ast.Module(statements, [])
-    return cast(CodeType, compile(module, cell.label, "exec", flags, dont_inherit=True))
+    return cast(CodeType, compile(module, cell.label, "exec", cell.flags, dont_inherit=True))
 
 
 def defines(statement: ast.stmt, wanted: Collection[str]) -> bool:
@@ -71,48 +80,84 @@ def defines(statement: ast.stmt, wanted: Collection[str]) -> bool:
     return not any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
 
 
+def magic(statement: ast.stmt) -> list[str]:
+    """The name, the line and any cell of the magic that a statement is."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(_, "run_line_magic" | "run_cell_magic"), given)):
+            return [str(each.value) for each in given if isinstance(each, ast.Constant)]
+    return []
+
+
+def translated(text: str) -> str:
+    """IPython's syntax as Python."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return str(TransformerManager().transform_cell(text))  # type: ignore[no-untyped-call]
+
+
+def _decoded(path: Path) -> str:
+    """The text as Python would decode it or, failing that, as Windows would have saved it."""
+    with suppress(SyntaxError, UnicodeError):
+        return decode_source(path.read_bytes())
+    from overfit.common.text import read_text
+
+    return read_text(path)
+
+
 def _code_cells(path: Path, text: str) -> dict[str, str]:
     try:
-        texts = {
-            f"{path.name}, cell {number}": textwrap.dedent("".join(cell["source"]))
-            for number, cell in enumerate(json.loads(text)["cells"], 1)
+        book = json.loads(text)
+        if "cells" not in book:
+            import nbformat
+
+            book = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
+        return {
+            f"{path.name}, cell {number}": re.sub(r"\r\n?", "\n", "".join(cell["source"]))
+            for number, cell in enumerate(book["cells"], 1)
             if cell["cell_type"] == "code"
         }
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except Exception as error:  # nbformat has errors of many kinds
         raise ValueError(f"{path} is not a Jupyter notebook; save it again as .ipynb") from error
-    return {label: text for label, text in texts.items() if _is_python(text)}
 
 
-def _is_python(text: str) -> bool:
-    magic = _CELL_MAGIC.match(text)
-    return not magic or magic[1] in _PYTHON_CELLS
+def _cells(label: str, text: str) -> Iterator[Cell]:
+    """A cell or, under a cell magic, the Python in it, whose lines keep their numbers."""
+    cell = _parsed(label, text)
+    match magic(cell.tree.body[0]) if len(cell.tree.body) == 1 else []:
+        case [name, _, body] if name in TIMED:
+            yield from _cells(label, "\n" * cell.tree.body[0].lineno + body)
+        case [name, line, body] if name in WRITTEN:
+            yield cell
+            code = _parsed(label, "\n" * cell.tree.body[0].lineno + body)
+            if not code.error or line.rstrip("'\" ").endswith(".py"):
+                yield replace(code, written=line.split()[-1] if line.split() else label)
+        case _:
+            yield cell
 
 
-def _parse(label: str, text: str) -> Cell:
-    """Only a line that Python rejects is taken for a magic, so `% 2` can begin a continued line."""
-    lines = re.split(r"\r\n?|\n", text)
+def _parsed(label: str, text: str) -> Cell:
+    with suppress(*_UNREADABLE):
+        return _python(label, text)
+    lines = text.split("\n")
+    # IPython would drop blank lines at the top, and miss a cell magic under Colab's #@title.
+    top = next((row for row, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
     while True:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                cell = Cell(label, "\n".join(lines), ast.parse("\n".join(lines), label))
-                compiled(cell, cell.tree.body)  # `return` outside a function shows only here
-                return cell
+            return _python(label, "\n" * top + translated("\n".join(lines[top:])))
         except SyntaxError as error:
             row = min(error.lineno or 1, len(lines)) - 1
-            line = lines[row].strip()
-            if not _MAGIC.match(line):
-                place = f"{label}, line {row + 1}"
-                raise ValueError(f"{place}: syntax error: {error.msg}\n    {line[:200]}") from error
-            _remove_magic(lines, row)
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise ValueError(f"{label} cannot be read as Python: {error}") from error
+            if not (indent := _AUTOMAGIC.match(lines[row])):
+                line = lines[row].strip()[:200]
+                cause = f"{label}, line {row + 1}: syntax error: {error.msg}\n    {line}"
+                return Cell(label, text, error=cause)
+            lines[row] = f"{indent[0]}%{lines[row].lstrip()}"
+        except _UNREADABLE as error:
+            return Cell(label, text, error=f"{label} cannot be read as Python: {error}")
 
 
-def _remove_magic(lines: list[str], row: int) -> None:
-    line = lines[row]
-    indent = line[: len(line) - len(line.lstrip())]
-    timed = re.match(r"\s*%time\s+(\w.*)", line)
-    lines[row] = indent + (timed[1] if timed else "pass")
-    while not timed and line.endswith("\\") and row + 1 < len(lines):
-        row += 1
-        line, lines[row] = lines[row], ""
+def _python(label: str, text: str) -> Cell:
+    with warnings.catch_warnings(action="ignore"):
+        cell = Cell(label, text, ast.parse(text, label))
+        for statement in cell.tree.body:
+            compiled(cell, [statement])  # `return` outside a function shows only here
+    return cell

@@ -88,7 +88,7 @@ class Subject:
         lent = [copied(each) for each in given]
         try:
             with self.watch.call():
-                result = target(*lent)
+                result = self.watch.run_call(self, call, target, *lent)
                 if result is None:
                     hint = "A function that ends without return gives None."
                     raise WrongKind("a result", "None", hint)

@@ -2,12 +2,10 @@
 
 import ast
 import builtins
+import inspect
 import linecache
 import os
-import shutil
 import sys
-import time
-import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from operator import attrgetter
@@ -18,17 +16,21 @@ from typing import Any
 import pytest
 
 from . import imports
-from .course import Course
+from .course import Course, load
+from .data_files import copy_mentioned
 from .definitions import is_definition, is_worth_a_note
 from .failure import describe
 from .journal import Journal
 from .pulse import CHECKED_MODULE as MODULE
-from .source import Cell, compiled, defines, read_cells
+from .shell import SETS_UP, Shell
+from .source import Cell, compiled, defines, magic, read_cells
 from .watch import Watch
 
 PER_IMPORT = 6  # time limits; matplotlib's first import builds a list of fonts
 TOP_LEVEL = 6  # time limits, for all the statements that are not definitions
 MAX_ABANDONED = 3  # after so many hangs or crashes, as after TOP_LEVEL, only definitions are run
+_UNDER_WAY = "OVERFIT_STATEMENT"  # tells a child process how far its parent had got
+_LIBRARIES = list(sys.path)  # before pytest adds the folders of the teacher's laws
 
 
 class Unwritten(AttributeError, NotImplementedError):
@@ -48,35 +50,28 @@ class Submission:
         self.path, self.course, self.wanted = path.resolve(), course, wanted
         self.journal, self.watch = journal, watch
         self.cells = read_cells(path)
+        self.ran: list[tuple[Cell, ast.stmt]] = []  # without error, those of %run among them
         self.module = ModuleType(MODULE)
         vars(self.module).update(__file__=str(self.path), __getattr__=_unwritten)
+        self._functions: dict[str, Any] = {}
+        self._abandoned, self._spent = 0, 0.0
+        self._is_child, self._finished = False, False
+        self._last: str | None = None  # the statement at which a child stops
 
-    def load(self, work: Path, time_limit: float) -> None:
+    def load(self, work: Path) -> None:
         """Run the file in the folder `work`. A statement that fails is noted and skipped."""
-        self._prepare(work)
-        namespace = vars(self.module)
-        functions: dict[str, Any] = {}
-        abandoned, spent = 0, 0.0
-        for cell in self.cells:
-            for statement in cell.tree.body:
-                key = (cell.label, statement.lineno, statement.col_offset)
-                optional = not defines(statement, self.wanted)
-                if self.course.only_definitions and not is_definition(statement):
-                    continue
-                if key in self.journal.endings:
-                    abandoned, cause = abandoned + 1, self.journal.endings[key].cause
-                elif optional and (abandoned >= MAX_ABANDONED or spent > TOP_LEVEL * time_limit):
-                    cause = "the lines before it have used up the time"
-                else:
-                    started = time.monotonic()
-                    self.journal.write("facts", {"under way": key})
-                    cause = self._execute(cell, statement)
-                    spent += (time.monotonic() - started) * optional
-                if cause and (is_worth_a_note(statement) or not self.course.only_definitions):
-                    note = f"{cell.label}, line {statement.lineno} was skipped: {cause}"
-                    self.journal.write("notes", {key: note})
-                functions |= {k: namespace[k] for k in self.wanted if callable(namespace.get(k))}
-        namespace |= functions  # undoes lines such as `mse = mse(y, predicted)`
+        here = copy_mentioned(self.cells, self.path.parent, work)
+        os.chdir(here)
+        self.watch.folders = [self.path.parent, here, work]
+        # A process that joblib or multiprocessing spawns finds a function by importing its module.
+        modules = work / ".modules"
+        modules.mkdir(exist_ok=True)
+        given = str(self.path), str(self.course.path), [*self.wanted], str(self.journal.path)
+        stub = f"from {__name__} import load_in_child\nload_in_child(__file__, *{given!a})\n"
+        (modules / f"{MODULE}.py").write_text(stub, "ascii")
+        own = [str(modules), str(self.path.parent), ""]
+        sys.path[:] = dict.fromkeys([*_LIBRARIES, *own, *sys.path])
+        self._run_file(modules)
 
     def has(self, name: str) -> bool:
         """Whether the file has this function, or this `Class.method`."""
@@ -109,47 +104,93 @@ class Submission:
         detached = getattr(module, "__dict__", None) is not namespace
         return detached or self.watch.is_learners(namespace.get("__file__") or "")
 
-    def _prepare(self, work: Path) -> None:
-        work.mkdir(exist_ok=True)
-        _copy_named_files(self.cells, self.path.parent, work)
-        os.chdir(work)
-        self.watch.folder = self.path.parent
-        self.watch.labels = texts = {cell.label: cell.text for cell in self.cells}
-        for label, text in texts.items():
-            linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)
-        vars(builtins)["display"] = print  # a notebook has it without an import
-        # The workers of joblib and multiprocessing find a function by importing its module.
-        copy = work / ".modules" / f"{MODULE}.py"
-        copy.parent.mkdir(exist_ok=True)
-        copy.write_text("\n".join(texts.values()), "utf-8")
+    def _run_file(self, modules: Path) -> None:
+        namespace = vars(self.module)
+        self._shell = Shell(namespace, self.path.parent, modules, self._run)
+        vars(builtins).update(display=print, get_ipython=lambda: self._shell)
         sys.modules[MODULE] = self.module
-        sys.path += [str(copy.parent), str(self.path.parent)]
         sys.dont_write_bytecode = True
         imports.install(self.course)
+        self._run(self.cells, namespace)
+        namespace |= self._functions  # undoes lines such as `mse = mse(y, predicted)`
+        os.environ.pop(_UNDER_WAY, None)
 
-    def _execute(self, cell: Cell, statement: ast.stmt) -> str:
+    def _run(self, cells: list[Cell], namespace: dict[str, Any]) -> None:
+        """A file that %%writefile saves is run as well if it holds a function to be judged."""
+        judged = {cell.written for cell in cells if not _bound(cell).isdisjoint(self.wanted)}
+        for cell in cells:
+            if cell.error:
+                self.journal.write("notes", {cell.label: f"A cell was skipped. {cell.error}"})
+            elif not cell.written or cell.written in judged:
+                self.watch.labels.add(cell.label)
+                lines = cell.text.splitlines(keepends=True)
+                linecache.cache[cell.label] = (len(cell.text), None, lines, cell.label)
+                for statement in filter(self._may_run, cell.tree.body):
+                    self._attempt(cell, statement, namespace)
+
+    def _may_run(self, statement: ast.stmt) -> bool:
+        return not self.course.only_definitions or is_definition(statement) or _sets_up(statement)
+
+    def _attempt(self, cell: Cell, statement: ast.stmt, namespace: dict[str, Any]) -> None:
+        key = (cell.label, statement.lineno, statement.col_offset)
+        if self._last == ascii(key):
+            self._finished = True
+        if self._finished or (self._is_child and key in self.journal.notes):
+            return
+        optional = not (defines(statement, self.wanted) or _sets_up(statement))
+        if key in self.journal.endings:
+            self._abandoned += 1
+            cause = self.journal.endings[key].cause
+        elif optional and (self._abandoned >= MAX_ABANDONED or self._spent > TOP_LEVEL):
+            cause = "the lines before it have used up the time"
+        else:
+            started = self.watch.limits_used()
+            self.journal.write("facts", {"under way": key})
+            os.environ[_UNDER_WAY] = ascii(key)
+            cause = self._execute(cell, statement, namespace)
+            self._spent += (self.watch.limits_used() - started) * optional
+        if cause and (is_worth_a_note(statement) or not self.course.only_definitions):
+            note = f"{cell.label}, line {statement.lineno} was skipped: {cause}"
+            self.journal.write("notes", {key: note})
+        own = vars(self.module)
+        self._functions |= {name: own[name] for name in self.wanted if callable(own.get(name))}
+
+    def _execute(self, cell: Cell, statement: ast.stmt, namespace: dict[str, Any]) -> str:
         """Run one statement, and return what went wrong, if anything."""
         limits = PER_IMPORT if isinstance(statement, ast.Import | ast.ImportFrom) else 1
+        code = compiled(cell, [statement])
+        namespace.setdefault("__builtins__", vars(builtins))
         try:
-            with self.watch.call(limits), warnings.catch_warnings():
-                exec(compiled(cell, [statement]), vars(self.module))
+            with self.watch.call(limits):
+                result = self.watch.run(eval, code, namespace)
+                if code.co_flags & inspect.CO_COROUTINE:
+                    self.watch.run(self._shell.loop.run_until_complete, result)
         except BaseException as error:
             self.watch.raised(error)
-            return describe(error)
+            return f"{describe(error)}{self.watch.in_helper(error)}"
+        self.ran.append((cell, statement))
         return ""
+
+
+def load_in_child(stub: str, path: str, course: str, wanted: list[str], journal: str) -> None:
+    """Run the checked file again, as far as the parent process had got, and skip what it did."""
+    record = Journal(Path(journal))
+    record.catch_up()
+    record.path = None
+    again = Submission(Path(path), load(course), wanted, record, Watch())
+    again._is_child, again._last = True, os.environ.get(_UNDER_WAY)
+    again._run_file(Path(stub).parent)
 
 
 def _unwritten(name: str) -> None:
     raise Unwritten(name)
 
 
-def _copy_named_files(cells: list[Cell], folder: Path, scratch: Path) -> None:
-    """Copy the files beside the code that it names, so that it can read them and spoil nothing."""
-    nodes = (node for cell in cells for node in ast.walk(cell.tree))
-    for text in {node.value for node in nodes if isinstance(node, ast.Constant)}:
-        if not isinstance(text, str) or Path(text).anchor or ".." in Path(text).parts:
-            continue
-        with suppress(OSError):  # most strings name no file, and some could not
-            if (folder / text).is_file() and (folder / text).stat().st_size < 100_000_000:
-                (scratch / text).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(folder / text, scratch / text)
+def _sets_up(statement: ast.stmt) -> bool:
+    return any(name in SETS_UP for name in magic(statement)[:1])
+
+
+def _bound(cell: Cell) -> set[str]:
+    """The names that a cell defines or assigns at its top level."""
+    targets = (target for node in cell.tree.body for target in getattr(node, "targets", [node]))
+    return {getattr(node, "name", getattr(node, "id", "")) for node in targets}

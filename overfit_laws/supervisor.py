@@ -7,28 +7,40 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
-import psutil
-
+from . import keeper, pulse
 from .journal import Ending, Journal
-from .pulse import ASK_FOR_STACK, OUT_OF_MEMORY, PULSE
+from .options import MEMORY_LIMIT
 from .results import Run
 
 USAGE_ERROR, NO_TESTS = 4, 5  # pytest's exit codes
-TICK = 0.05  # seconds
-ASLEEP = 4  # time limits that a call may spend waiting
+TICK = 0.02  # seconds
+PROGRESS = 0.5  # seconds between reports
+_WORKER = f"import gc; gc.disable(); from {__package__}.worker import main; main()"
 _SETTINGS = {
     **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")},
+    "LOKY_MAX_CPU_COUNT": "2",  # starting a process for each of many cores would use up the time
+    "PYTHON_CPU_COUNT": "2",
     "MPLBACKEND": "Agg",
     "PYTHONBREAKPOINT": "0",
+    "PYTHONHASHSEED": "0",
     "PYTHONWARNINGS": "ignore",
     "PYTHONIOENCODING": "utf-8:backslashreplace",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
 }
+
+
+class Stopped(Exception):
+    """A check was told to stop. `run` is what it had found."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.run = run
 
 
 def check(
@@ -36,10 +48,14 @@ def check(
     options: Sequence[str],
     time_limit: float,
     on_progress: Callable[[Run], object] = lambda run: None,
+    *,
+    memory_limit: float = MEMORY_LIMIT,
+    stop: Event | None = None,
 ) -> Run:
     """Run the laws on one file. Wrong options are a ValueError; a wrong file is in the result."""
-    with tempfile.TemporaryDirectory(prefix="overfit-", ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder)
+    with _scratch() as (scratch, tell_keeper), closing(pulse.Pulse(scratch)) as shared:
+        shared.numbers[pulse.TIME_LIMIT] = float(time_limit)
+        shared.numbers[pulse.MEMORY_LIMIT] = float(memory_limit * pulse.GIGABYTE)
         journal = Journal(scratch / "journal")
         (scratch / "pytest.ini").write_text("[pytest]\n")
         words = ["-c", str(scratch / "pytest.ini"), "--rootdir=.", "--noconftest", "-s"]
@@ -49,14 +65,40 @@ def check(
         ]
         words += [f"--implementation={path}", *options]
         while True:
-            ending = _Worker(scratch, words).watch(journal, time_limit, on_progress)
+            with closing(_Worker(scratch, shared, words)) as worker:
+                tell_keeper(worker.process.pid)
+                ending = worker.watch(journal, on_progress, stop or Event())
             journal.drop_unfinished()
             under_way = journal.facts.get("under way")
             if "exit code" in journal.facts or under_way is None or under_way in journal.endings:
                 break
-            journal.write("endings", {under_way: ending})
+            # The memory may be held by an earlier function, so the blame waits for a fresh worker.
+            if not (worker.out_of_memory and shared.numbers[pulse.FUNCTIONS] > 1):
+                journal.write("endings", {under_way: ending})
         report = (scratch / "report").read_text("utf-8") if (scratch / "report").exists() else ""
     return _finished(path, journal, report, ending)
+
+
+@contextmanager
+def _scratch() -> Iterator[tuple[Path, Callable[[int], object]]]:
+    """A temporary folder, and a way to name each worker to the keeper."""
+    folder = tempfile.TemporaryDirectory(prefix="overfit-", ignore_cleanup_errors=True)
+    command = [sys.executable, "-S", "-P", keeper.__file__, folder.name]
+    with subprocess.Popen(
+        command,
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as process:
+        pipe = process.stdin
+        assert pipe
+        try:
+            with folder:
+                yield Path(folder.name).resolve(), lambda pid: pipe.write(b"%d\n" % pid)
+        finally:
+            process.kill()
 
 
 def _finished(path: Path, journal: Journal, report: str, ending: Ending) -> Run:
@@ -78,94 +120,76 @@ def _finished(path: Path, journal: Journal, report: str, ending: Ending) -> Run:
 
 
 class _Worker:
-    def __init__(self, scratch: Path, words: Sequence[str]) -> None:
-        self.scratch = scratch
-        (scratch / "pulse").write_bytes(bytes(PULSE.size))
+    def __init__(self, scratch: Path, shared: pulse.Pulse, words: Sequence[str]) -> None:
+        self.scratch, self.pulse, self.out_of_memory = scratch, shared, False
+        shared.numbers[pulse.ALLOWED] = shared.numbers[pulse.FUNCTIONS] = 0.0
+        shared.call = b""
+        (scratch / "tmp").mkdir(exist_ok=True)
         own = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "HYPOTHESIS_"))}
         paths = [str(Path(p).resolve()) for p in own.get("PYTHONPATH", "").split(os.pathsep) if p]
         own |= {"PYTHONPATH": os.pathsep.join(paths), "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch)}
-        self.process = psutil.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker", str(scratch), *words],
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _WORKER, str(scratch), *words],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env=own | _SETTINGS,
+            env=own | _SETTINGS | {"TMPDIR": str(scratch / "tmp")},
             start_new_session=True,
         )
 
-    def watch(self, journal: Journal, limit: float, on_progress: Callable[[Run], object]) -> Ending:
-        """Wait until the worker ends, or one call has used up its time."""
-        clock = _Clock(self)
-        try:
-            while (code := self._exit_code()) is None:
-                if journal.catch_up():
-                    on_progress(journal.run)
-                if cause := clock.overrun(limit):
-                    if ASK_FOR_STACK:
-                        self.process.send_signal(ASK_FOR_STACK)
-                        time.sleep(4 * TICK)
-                    hint = (
-                        "Look for a loop that never ends. If it is just slow, raise --time-limit."
-                    )
-                    return Ending(cause, hint, self._stack())
-        finally:
-            self._kill()
-        if code == OUT_OF_MEMORY:
-            return Ending("it ran out of memory", "Look for a list that grows, or a huge array.")
-        hint = "Look for os._exit, for compiled code that crashes, or for memory running out."
-        return Ending(f"Python itself ended, with exit code {code}", hint, self._stack())
+    def watch(self, journal: Journal, on_progress: Callable[[Run], object], stop: Event) -> Ending:
+        """Wait until the worker is done, has ended, or has passed a limit."""
+        from .meter import TOO_LARGE, Meter  # psutil loads while the worker starts
 
-    def _exit_code(self) -> int | None:
-        with suppress(psutil.TimeoutExpired):
-            return int(self.process.wait(TICK))
-        return None
+        meter, news, due = Meter(self.process.pid, self.pulse), False, 0.0
+        while (code := self.process.poll()) is None:
+            news |= journal.catch_up()
+            if "exit code" in journal.facts:
+                return Ending("the laws were interrupted", "")
+            if stop.is_set():
+                raise Stopped(journal.run)
+            if news and time.monotonic() > due:
+                on_progress(journal.run)
+                news, due = False, time.monotonic() + PROGRESS
+            if overrun := meter.overrun():
+                self.out_of_memory = overrun[1] == TOO_LARGE
+                call = self.pulse.call
+                self._ask_for_stack()
+                return Ending(*overrun, self._stack(), call)
+            time.sleep(TICK)
+        self.out_of_memory = code == pulse.OUT_OF_MEMORY
+        cause, hint = meter.out_of_memory() if self.out_of_memory else _crash(code)
+        return Ending(cause, hint, self._stack(), self.pulse.call)
 
-    def family(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            return [self.process, *self.process.children(recursive=True)]
-        return []
-
-    def _kill(self) -> None:
-        for process in self.family():
-            with suppress(psutil.Error):
-                process.kill()
-        if sys.platform != "win32":  # the group holds the orphans too
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+    def close(self) -> None:
+        keeper.end_family(self.process.pid)
         self.process.wait()
+
+    def _ask_for_stack(self) -> None:
+        if pulse.ASK_FOR_STACK:
+            self.process.send_signal(pulse.ASK_FOR_STACK)
+            for _ in range(25):  # on a busy machine it may not answer at once
+                answered = self._stack()
+                time.sleep(TICK)
+                if answered:
+                    return
 
     def _stack(self) -> tuple[tuple[str, int], ...]:
         path = self.scratch / "stack"
         dump = path.read_text("ascii", "replace") if path.exists() else ""
         return tuple(
-            (file, int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', dump)
+            (re.sub(r"\\(x\w\w|u\w{4})", _unescaped, file), int(line))
+            for file, line in re.findall(r'File "(.*)", line (\d+)', dump)
         )
 
 
-class _Clock:
-    """Times the call under way. Time spent waiting for a busy processor does not count."""
+def _unescaped(escape: re.Match[str]) -> str:
+    with suppress(ValueError):  # a Windows path has backslashes of its own
+        return chr(int(escape[1][1:], 16))
+    return escape[0]
 
-    def __init__(self, worker: _Worker) -> None:
-        self.worker = worker
-        self.count, self.asleep, self.last = -1, 0.0, time.monotonic()
-        self.cpu_at_start: float | None = None
 
-    def overrun(self, limit: float) -> str:
-        """Why the call must be stopped, if it must."""
-        count, limits = PULSE.unpack((self.worker.scratch / "pulse").read_bytes())
-        waited, self.last = time.monotonic() - self.last, time.monotonic()
-        if count != self.count or not limits:
-            self.count, self.asleep, self.cpu_at_start = count, 0.0, None
-            return ""
-        cpu, running = 0.0, False
-        for process in self.worker.family():
-            with suppress(psutil.Error):
-                cpu += sum(process.cpu_times()[:4])
-                running = running or process.status() == psutil.STATUS_RUNNING
-        self.cpu_at_start = cpu if self.cpu_at_start is None else self.cpu_at_start
-        self.asleep += 0 if running else waited
-        if cpu - self.cpu_at_start > limits * limit:
-            return f"still running after {limits * limit:.3g} s of processor time"
-        if self.asleep > ASLEEP * limits * limit:
-            return f"still running after {ASLEEP * limits * limit:.3g} s of waiting time"
-        return ""
+def _crash(code: int) -> tuple[str, str]:
+    how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    hint = "Look for os._exit, for compiled code that crashes, or for memory running out."
+    return f"Python itself ended, in a crash ({how})", hint
