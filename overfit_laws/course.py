@@ -66,6 +66,7 @@ class Course:
     files: Sequence[str] = ()
     forbidden: Sequence[str] = ()
     stand_ins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    replaced: Collection[str] = ()
     only_definitions: bool = False
     stub: Callable[..., bool] | None = None
     tasks: list[Task] = field(default_factory=list, init=False)

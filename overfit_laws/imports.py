@@ -1,7 +1,8 @@
 """What a checked file's imports find under a course.
 
-A stand-in supplies whatever the learner's folder lacks of a module that the course hands out. If
-the course runs only definitions, that holds for the learner's own modules too.
+A stand-in supplies whatever the learner's folder lacks of a module that the course hands out, or
+all of one that is `replaced`. If the course runs only definitions, that holds for the learner's own
+modules too.
 """
 
 import ast
@@ -64,7 +65,7 @@ class _Finder(MetaPathFinder, Loader):
         stood_in = any(_related(name, other) for other in self.course.stand_ins)
         if name.partition(".")[0] in _OURS or not (stood_in or self.course.only_definitions):
             return None
-        spec = PathFinder.find_spec(name, path)
+        spec = None if name in self.course.replaced else PathFinder.find_spec(name, path)
         if spec and isinstance(spec.loader, SourceFileLoader) and _is_learners(spec):
             spec.loader = self
             return spec

@@ -39,9 +39,15 @@ def nothing(result: Any, *arguments: Any) -> bool:
     return result is None
 
 
-def older(values: NDArray[Any]) -> NDArray[Any]:
+def older(values: NDArray[Any], rows_are_numbers: bool = False) -> NDArray[Any]:
     """An array whose one-element parts can stand for numbers, as they could before numpy 2.4."""
-    return values.view(_Older)
+    return values.view(_Rows if rows_are_numbers else _Older)
+
+
+class _Rows(np.ndarray[Any, Any]):
+    def __getitem__(self, key: Any) -> Any:
+        part = np.asarray(self)[key]
+        return part.item() if np.isscalar(key) else part
 
 
 class _Older(np.ndarray[Any, Any]):

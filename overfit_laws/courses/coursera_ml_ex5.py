@@ -1,5 +1,7 @@
 """Coursera's Machine Learning, exercise 5 in Python: `exercise5.ipynb`."""
 
+from functools import partial
+
 import numpy as np
 
 from overfit_laws import Course, convention
@@ -29,6 +31,7 @@ course = Course(
     only_definitions=True,
     stub=zeros,
     stand_ins={"utils": {"trainLinearReg": train}, "submission": {}, **PLOTTING},
+    replaced=["utils", "submission"],
 )
 
 
@@ -54,7 +57,7 @@ def learning_curve(hw, X, y, X_val, y_val, alpha, sizes):
     return [shaped(curve, len(y))[np.subtract(sizes, 1)] for curve in curves]
 
 
-for numpy in (np.asarray, older):
+for numpy in (np.asarray, older, partial(older, rows_are_numbers=True)):
 
     @course.sets(
         "polyFeatures", "polynomial_features", conventions=["no_constant_column", "from_degree_one"]

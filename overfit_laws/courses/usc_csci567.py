@@ -15,7 +15,7 @@ course = Course(
     conventions=["constant_penalised"],
     only_definitions=True,
     stub=nothing,
-    stand_ins={"pandas": {}, **PLOTTING},
+    stand_ins=PLOTTING,
 )
 convention("usc_2019", "{function} over 1e-19 to 1e19", grid=tuple(10.0 ** np.arange(-19, 20)))
 convention("usc_later", "{function} over 2⁻¹⁴ to 1", grid=tuple(2.0 ** np.arange(-14, 1)))
