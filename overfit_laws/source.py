@@ -110,7 +110,7 @@ def _code_cells(path: Path, text: str) -> dict[str, str]:
         if "cells" not in book:
             import nbformat
 
-            book = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
+            book = nbformat.reads(text, as_version=4)
         return {
             f"{path.name}, cell {number}": re.sub(r"\r\n?", "\n", "".join(cell["source"]))
             for number, cell in enumerate(book["cells"], 1)
