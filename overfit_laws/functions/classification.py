@@ -7,7 +7,7 @@ import numpy as np
 from .. import kinds
 from ..catalogue import convention
 from ..declaration import function
-from ..problems.labels import overlapping, scored
+from ..problems.labels import GUARD, overlapping, scored
 from .conventions import Array, Factor, once
 from .descent import WEIGHTS, prices
 
@@ -26,7 +26,7 @@ def _sigmoid(z: Array) -> Array:
     return np.exp(-np.logaddexp(0, -z))
 
 
-@function(kinds.Number(), sample=lambda rng: scored(rng).arguments, tolerance=1e-5)
+@function(kinds.Number(), sample=lambda rng: scored(rng).arguments, tolerance=GUARD)
 def logistic_cost(
     X: Array,
     y: Array,

@@ -1,6 +1,6 @@
 """The functions of the course `descent`, and the ways in which courses scale a cost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,7 @@ import numpy as np
 from .. import kinds
 from ..catalogue import convention
 from ..declaration import function
-from ..problems.descent import point
-from ..problems.matrices import with_ones
+from ..problems.descent import own_columns, point
 from .conventions import Array, Factor, once, penalties
 
 convention("cost_whole", "{function} with no factor of one half", halved=False)
@@ -121,24 +120,23 @@ def gradient_descent(
     return w
 
 
-def _traits_of_sgd(version: Callable[..., Array], rng: np.random.Generator) -> Any:
+def _traits_of_sgd(version: Any, rng: np.random.Generator) -> Any:
     """What a step is, and which rows are stepped on, wherever the order cannot matter."""
     x, w = np.array([1, 0.7, -1.3]), np.array([0.9, -0.6, 0.4])
     on_copies = [
         version(np.tile(x, (n, 1)), np.full(n, 1.7), w, 1.3, 0.03, epochs, rng).round(9).tolist()
         for n, epochs in ((3, 1), (4, 3))
     ]
-    # Each row has a column of its own, whose weight moves only when that row is used.
-    own, ones, zeros = with_ones(np.eye(4)), np.ones(4), np.zeros(5)
-    moved = [version(own, ones, zeros, 0.0, 1e-3, 20, rng)[1:] != 0 for _ in range(30)]
-    one_row = all(np.sum(each) == 1 for each in moved)
-    used = None if one_row else np.any(moved, axis=0).tolist()
+    own, ones, zeros = own_columns(4), np.ones(4), np.zeros(5)
+    visits = np.abs(version(own, ones, zeros, 0.0, 1e-6, 300, rng)[1:])
+    used = "one row" if np.count_nonzero(visits) == 1 else (visits > 0).tolist()
+    fair = bool(visits.min() > 0.7 * visits.max())
     # Weights that fit every row stay where they are, unless rows get each other's targets.
-    exact = np.arange(5.0) * (version(own, 0 * ones, zeros + 1, 0.0, 1e-9, 1, rng)[0] > 0.5)
+    exact = np.arange(5.0) * (not version.options.from_zeros)
     paired = np.allclose(version(own, own @ exact, exact, 0.0, 0.01, 20, rng), exact)
     steps = (version(own, ones, zeros, 0.0, 0.05, 1, rng)[1:] for _ in range(3))
     rows_alike = all(np.ptp(each) < 1e-12 for each in steps)
-    return on_copies, one_row, used, paired, rows_alike
+    return on_copies, used, fair, paired, rows_alike
 
 
 @function(

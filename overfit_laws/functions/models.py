@@ -1,20 +1,16 @@
 """The functions of the course `models`. Any family is right; these two are ridge at five alphas."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from .. import kinds
 from ..declaration import function
+from ..problems.symptoms import symptom
 from .conventions import Array
 
 Predictor = Callable[[Array], Array]
 ALPHAS = (100.0, 3.0, 1.0, 0.1, 0.0)  # for each row, by level
-
-
-def _traits(version: Any, rng: np.random.Generator) -> Any:
-    return None
 
 
 def _ridge(X: Array, targets: Array, level: int) -> Predictor:
@@ -24,7 +20,7 @@ def _ridge(X: Array, targets: Array, level: int) -> Predictor:
     return lambda new: mean + (new - centre) @ w
 
 
-@function(kinds.Predictor(), traits=_traits)
+@function(kinds.Predictor(), traits=symptom)
 def fit_regressor(X: Array, y: Array, level: int) -> Predictor:
     """Return a predictor of the numbers y, whose error is the mean squared error. At level 4, the
     slope of y on the training predictions is within 0.15 of 1.
@@ -32,7 +28,7 @@ def fit_regressor(X: Array, y: Array, level: int) -> Predictor:
     return _ridge(X, y, level)
 
 
-@function(kinds.Predictor(), traits=_traits)
+@function(kinds.Predictor(), traits=symptom)
 def fit_classifier(X: Array, y: Array, level: int) -> Predictor:
     """Return a predictor of the labels y, whose error is the share that it gets wrong. Labels are
     non-negative integers, two or more, which need be neither consecutive nor equally common.

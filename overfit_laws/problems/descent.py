@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from ..laws import Cases
-from .matrices import regression, small_regressions
+from .matrices import regression, small_regressions, with_ones
 
 Array = NDArray[Any]
 TOLERANCE = 1e-6  # of the terms that make up a result: far above rounding, far below any mistake
@@ -32,6 +32,9 @@ class Point:
     def arguments(self) -> tuple[Array, Array, Array, float]:
         return self.X, self.y, self.w, self.alpha
 
+    def rows(self, chosen: Any) -> "Point":
+        return replace(self, X=self.X[chosen], y=self.y[chosen])
+
     def but(self, **changes: Any) -> "Point":
         return replace(self, **changes)
 
@@ -44,17 +47,17 @@ def point(rng: np.random.Generator, n: int = 0, p: int = 0) -> Point:
 
 
 @st.composite
-def small_points(draw: st.DrawFn, alphas: st.SearchStrategy[float] = ALPHAS) -> Point:
+def small_points(draw: st.DrawFn) -> Point:
     table = draw(small_regressions())
     w = draw(st.lists(st.integers(-3, 3), min_size=table.p, max_size=table.p))
-    return Point(table.X, table.y, np.array(w, float), draw(alphas))
+    return Point(table.X, table.y, np.array(w, float), draw(ALPHAS))
 
 
-def points(alphas: st.SearchStrategy[float] = ALPHAS) -> Cases:
+def points() -> Cases:
     """Small drawn problems. The anchors include a square X, and more rows than a usual batch."""
     sizes = [(5, 2), (9, 3), (3, 3), (70, 4)]
     anchors = [point(np.random.default_rng(n), n, p) for n, p in sizes]
-    return Cases(small_points(alphas), anchors)
+    return Cases(small_points(), anchors)
 
 
 def prices(options: Any, at: Point) -> Array:
@@ -89,18 +92,24 @@ class Bowl:
         return self.hessian @ w - 2 * self.scale * self.X.T @ self.y
 
     def row_slope(self, row: int, w: Array) -> Array:
-        """The gradient of one row's term. The mean of these over the rows is `slope`."""
+        """The gradient of one row's term, at w or at each row of w. Over the rows, its mean is
+        `slope`.
+        """
         x, n = self.X[row], len(self.y)
-        return 2 * self.scale * (n * x * (x @ w - self.y[row]) + self.prices * w)
+        return 2 * self.scale * (n * np.multiply.outer(w @ x - self.y[row], x) + self.prices * w)
 
     @property
     def hessian(self) -> Array:
         return 2 * self.scale * (self.X.T @ self.X + np.diag(self.prices))
 
     @property
-    def curvatures(self) -> Array:
-        """The Hessian's eigenvalues, the steepest last."""
-        return np.linalg.eigvalsh(self.hessian)
+    def steepest(self) -> float:
+        """L, the largest curvature in any direction."""
+        return np.linalg.eigvalsh(self.hessian)[-1]
+
+    @property
+    def flattest(self) -> float:
+        return np.linalg.eigvalsh(self.hessian)[0]
 
     @property
     def bottom(self) -> Array:
@@ -108,23 +117,37 @@ class Bowl:
 
     @property
     def rate(self) -> float:
-        """A short decimal with which no step overshoots, on the whole cost or on any one row."""
+        """One with which no step overshoots."""
+        return _short_rate(self.steepest)
+
+    @property
+    def row_rate(self) -> float:
+        """One with which no step on a single row overshoots."""
         longest = len(self.y) * np.max(np.sum(self.X**2, axis=1))
-        return float(f"{0.6 / (2 * self.scale * (longest + self.prices.max())):.1g}")
+        return _short_rate(2 * self.scale * (longest + self.prices.max()))
 
-    @property
-    def height_tolerance(self) -> float:
-        terms = np.abs(self.y) + np.abs(self.X) @ np.abs(self.start)
-        return TOLERANCE * self.scale * float(terms @ terms + self.prices @ self.start**2 + 1)
+    def height_tolerance(self, w: Array) -> float:
+        terms = np.abs(self.y) + np.abs(self.X) @ np.abs(w)
+        return TOLERANCE * self.scale * float(terms @ terms + self.prices @ w**2)
 
-    @property
-    def slope_tolerance(self) -> float:
-        terms = np.abs(self.hessian) @ np.abs(self.start)
-        return TOLERANCE * np.max(terms + 2 * self.scale * np.abs(self.X.T) @ np.abs(self.y))
+    def slope_tolerance(self, w: Array) -> float:
+        terms = np.abs(self.hessian) @ np.abs(w) + 2 * self.scale * np.abs(self.y) @ np.abs(self.X)
+        return TOLERANCE * terms.max()
 
     def weight_tolerance(self, rate: float, steps: int) -> float:
         """Rounding, and what a descent that may stop when it has settled could leave undone."""
+        rounding = TOLERANCE * (np.abs(self.start).max() + np.abs(self.y).max() + 1)
+        if not self.settled:
+            return rounding
         # With rate ≤ 1/L a step gains at least rate·‖g‖²/2, and ‖g‖ only falls after that.
-        reach = min(rate * steps, 1 / max(self.curvatures[0], 1e-300))
-        undone = reach * np.sqrt(2 * self.settled / rate)
-        return TOLERANCE * (np.abs(self.start).max() + np.abs(self.y).max() + 1) + undone
+        return rounding + min(rate * steps, 1 / self.flattest) * np.sqrt(2 * self.settled / rate)
+
+
+def _short_rate(curvature: float) -> float:
+    """A number with one digit, below 1 / curvature."""
+    return float(f"{0.6 / curvature:.1g}")
+
+
+def own_columns(n: int) -> Array:
+    """A design in which row i alone has a 1 in column i + 1, so that w[i + 1] records its use."""
+    return with_ones(np.eye(n))

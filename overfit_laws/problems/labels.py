@@ -8,21 +8,22 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from ..laws import Cases
-from .descent import ALPHAS, TOLERANCE, Point, prices
+from .descent import ALPHAS, TOLERANCE, Bowl, Point, points, prices
 from .matrices import regression, small_regressions, with_ones
 
 Array = NDArray[Any]
-MAX_SCORE = 12.0  # of |Xw|; a plain log(1 − p) then keeps ten digits
-CLIPPING = 1e-5  # the share of a log loss that is allowed for a guard such as log(p + 1e-8)
+MAX_SCORE = 6.0  # of |Xw|, so that no probability is below 1/400
+GUARD = 1e-4  # what a guard such as log(p + 1e-7) can then change in a row's log loss
+SHORTFALL = 1e-4  # how far above the least cost a solver may stop, relative
 
 
 def standardised(columns: Array) -> Array:
     return (columns - columns.mean(axis=0)) / columns.std(axis=0)
 
 
-def _tamed(at: Point, limit: float = MAX_SCORE / 2) -> Point:
-    """The weights halved until no score is beyond the limit."""
-    while np.abs(at.X @ at.w).max() > limit:
+def _tamed(at: Point) -> Point:
+    """The weights halved until no score is too large."""
+    while np.abs(at.X @ at.w).max() > MAX_SCORE:
         at = at.but(w=at.w / 2)
     return at
 
@@ -36,16 +37,16 @@ def scored(rng: np.random.Generator, n: int = 0, p: int = 0) -> Point:
 
 
 @st.composite
-def _small_scored(draw: st.DrawFn, alphas: st.SearchStrategy[float]) -> Point:
+def _small_scored(draw: st.DrawFn) -> Point:
     table = draw(small_regressions())
     w = draw(st.lists(st.integers(-2, 2), min_size=table.p, max_size=table.p))
-    return _tamed(Point(table.X, table.y.astype(int) % 2, np.array(w, float), draw(alphas)))
+    return _tamed(Point(table.X, table.y.astype(int) % 2, np.array(w, float), draw(ALPHAS)))
 
 
-def scored_points(alphas: st.SearchStrategy[float] = ALPHAS) -> Cases:
+def scored_points() -> Cases:
     """Small drawn tables of labels 0 and 1, with weights at which to take a cost."""
     sizes = [(5, 2), (10, 3), (4, 4), (70, 4)]
-    return Cases(_small_scored(alphas), [scored(np.random.default_rng(n), n, p) for n, p in sizes])
+    return Cases(_small_scored(), [scored(np.random.default_rng(n), n, p) for n, p in sizes])
 
 
 def _overlapping(columns: Array, y: Array, alpha: float) -> Point:
@@ -113,6 +114,11 @@ class LogLoss:
         return self.scale * (curved + 2 * np.diag(self.prices))
 
     @property
+    def steepest(self) -> float:
+        """L, a bound on the curvature at any weights and in any direction."""
+        return np.linalg.eigvalsh(self.hessian(0.5))[-1]
+
+    @property
     def bottom(self) -> Array:
         """By Newton's method, with each step halved until it descends."""
         w = np.zeros(self.X.shape[1])
@@ -126,13 +132,39 @@ class LogLoss:
         return w
 
     def height_tolerance(self, w: Array) -> float:
-        return CLIPPING * (self.height(w) + self.scale * len(self.y)) * 10
+        return GUARD * self.scale * len(self.y) + TOLERANCE * self.height(w)
 
     def slope_tolerance(self, w: Array) -> float:
         terms = np.abs(self.X).sum(axis=0) + 2 * self.prices * np.abs(w)
         return TOLERANCE * self.scale * terms.max()
 
 
-def as_set(subject: Any, at: Point) -> tuple[Array, Array, Array, float]:
-    """The arguments of a logistic cost or gradient, with the labels as the course writes them."""
-    return at.X, LogLoss.of(subject, at).labels, at.w, at.alpha
+def solved(subject: Any, at: Point) -> tuple[Array, LogLoss, float]:
+    """A solver's weights, its cost function, and how far above the least cost they may be.
+
+    alpha is put in the course's own units, so that the problem is as easy in every course.
+    """
+    at = at.but(alpha=at.alpha / subject.options.alpha_factor(at.n))
+    cost = LogLoss.of(subject, at)
+    allowed = max(SHORTFALL, subject.options.shortfall) * cost.height(cost.bottom)
+    return subject(at.X, cost.labels, at.alpha), cost, allowed
+
+
+def _is_logistic(subject: Any) -> bool:
+    return hasattr(subject.options, "signed_labels")
+
+
+def either_points(subject: Any) -> Cases:
+    """For a law of both costs: numbers for the squared error, or labels for the log loss."""
+    return scored_points() if _is_logistic(subject) else points()
+
+
+def objective(subject: Any, at: Point) -> Bowl | LogLoss:
+    """The cost that the subject computes, or whose gradient it does."""
+    return (LogLoss if _is_logistic(subject) else Bowl).of(subject, at)
+
+
+def taken(subject: Any, at: Point) -> Any:
+    """The subject's cost or gradient at a point, given the labels as its course writes them."""
+    y = LogLoss.of(subject, at).labels if _is_logistic(subject) else at.y
+    return subject(at.X, y, at.w, at.alpha)
