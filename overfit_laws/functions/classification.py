@@ -99,17 +99,10 @@ def logistic(
     return w
 
 
-def _neighbours(rng: np.random.Generator) -> tuple[Any, ...]:
-    """Random labels on columns of unlike scales, and the new rows on which the vote is clear."""
-    X, new = (rng.normal(1, [1, 2, 4], (rows, 3)) for rows in (40, 60))
-    y, k = rng.choice([1, 4, 6], 40), int(rng.choice([3, 5]))
-    votes = np.sort(_votes(X, y, new, k), axis=1)
-    return X, y, new[votes[:, -1] > votes[:, -2]], k
-
-
-def _votes(X: Array, y: Array, X_new: Array, k: int) -> Array:
-    nearest = np.argsort(np.sum((X_new[:, None] - X) ** 2, axis=2), axis=1)[:, :k]
-    return np.sum(y[nearest, None] == np.arange(y.max() + 1), axis=1)
+def _neighbors(rng: np.random.Generator) -> tuple[Any, ...]:
+    """Two labels and an odd k, so that no vote is tied, even among the wrong neighbours."""
+    X, new = (rng.normal(1, [1, 2, 4], (rows, 3)) for rows in (31, 40))
+    return X, rng.permutation(np.resize([2, 7], 31)), new, int(rng.choice([3, 5, 7]))
 
 
 @function(
@@ -117,11 +110,12 @@ def _votes(X: Array, y: Array, X_new: Array, k: int) -> Array:
         lambda X, y, X_new, k: (len(X_new),),
         "Return one label for each row of X_new, in a flat array, even for a single row.",
     ),
-    sample=_neighbours,
+    sample=_neighbors,
 )
 def nearest_neighbors(X: Array, y: Array, X_new: Array, k: int) -> Array:
     """Return, for each row of X_new, the commonest label among its k nearest rows of X, by
     Euclidean distance. X has no column of ones, labels are non-negative integers, and ties may go
     either way.
     """
-    return np.argmax(_votes(X, y, X_new, k), axis=1)
+    nearest = np.argsort(np.sum((X_new[:, None] - X) ** 2, axis=2), axis=1)[:, :k]
+    return np.array([np.bincount(y[rows]).argmax() for rows in nearest])

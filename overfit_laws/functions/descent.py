@@ -173,9 +173,17 @@ def sgd(
 
 
 def _history(rng: np.random.Generator) -> tuple[list[float], int]:
-    """Losses that wander downward, with ties, and with gains both large and small."""
-    moves = rng.choice([-1.0, -0.5, -1e-5, 0.0, 0.25, 0.5, 0.75], int(rng.integers(12, 30)))
-    return (30 + np.cumsum(moves)).round(5).tolist(), int(rng.integers(2, 5))
+    """A series of records, each followed by a setback at which some wrong rule gives up.
+
+    A setback is listed by how far its losses lie above the record, so 0 is a tie.
+    """
+    patience = int(rng.integers(3, 7))
+    pad = [5.0] * (patience - 3)
+    survived: list[list[float]] = [[], *[[2]] * patience, [*pad, 1, 2], [*pad, 1, 2, -1e-5]]
+    fatal = [[*pad, 3, 2, 0], [*pad, 3, 2, 0, 0], [0, *pad, 3, 2, 1], [3, 2, *pad, 6, 7, 8], []]
+    level = round(rng.uniform(20, 40), 1)
+    setbacks = enumerate([*survived, *fatal])
+    return [level - i + above for i, each in setbacks for above in (0, *each)], patience
 
 
 @function(

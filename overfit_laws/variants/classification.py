@@ -1,7 +1,5 @@
 """Mistakes in the course `classification`. Those of any cost or gradient are in costs.py."""
 
-from collections import Counter
-
 import numpy as np
 
 from overfit_laws import mistake, mistakes
@@ -92,7 +90,7 @@ record(
             y, sigmoid(z)
         ),
         **{
-            f"the log loss of probabilities that are kept {tiny:g} from 0": lambda y, z, tiny=tiny: (
+            f"the log of probabilities that are kept {tiny:g} from 0": lambda y, z, tiny=tiny: (
                 log_loss(y, np.clip(sigmoid(z), tiny, 1 - tiny))
             )
             for tiny in (1e-15, 1e-12, 1e-10, 1e-9, 1e-8, 1e-7)
@@ -246,7 +244,7 @@ def squared(X, row):
 
 
 def commonest(labels, distances):
-    return Counter(labels.tolist()).most_common(1)[0][0]
+    return np.bincount(labels).argmax()
 
 
 def classify(X, y, X_new, k, distance=squared, vote=commonest, nearest=lambda order, k: order[:k]):
@@ -329,6 +327,21 @@ def by_other_rows(nearest, right, X, y, X_new, k):
     return classify(X, y, X_new, k, nearest=nearest)
 
 
+@mistakes(
+    "nearest_neighbors",
+    {
+        "a vote of k + 1 rows, with a tie going to the nearest": 1,
+        "a vote of k − 1 rows, with a tie going to the nearest": -1,
+    },
+    VOTE,
+)
+def off_by_one(extra, right, X, y, X_new, k):
+    def vote(labels, distances):
+        return max(labels, key=labels.tolist().count)
+
+    return classify(X, y, X_new, max(k + extra, 1), vote=vote)
+
+
 def _weighted(power):
     return lambda labels, squares: np.bincount(labels, (squares + 1e-18) ** -power).argmax()
 
@@ -393,10 +406,10 @@ def standardised(right, X, y, X_new, k):
     "a_row_has_the_same_neighbors_alone_as_in_a_batch",
 )
 def carried_over(right, X, y, X_new, k):
-    votes = Counter()
+    votes = np.zeros(y.max() + 1)
 
     def vote(labels, distances):
-        votes.update(labels.tolist())
-        return votes.most_common(1)[0][0]
+        np.add.at(votes, labels, 1)
+        return votes.argmax()
 
     return classify(X, y, X_new, k, vote=vote)

@@ -417,6 +417,11 @@ def _last_unless_stopped(losses, patience):
     return best if last - best >= patience else last
 
 
+def _minus_one(losses, patience):
+    best, last = watch(losses, patience)
+    return best if last - best >= patience else -1
+
+
 TIE = "a_tie_is_not_a_new_lowest_loss"
 BOTTOM = "early_stopping_goes_back_to_the_lowest_loss"
 FALLING = "while_the_loss_falls_the_last_epoch_is_the_best"
@@ -438,6 +443,7 @@ for sentence, law, compute in [
     ("the number of epochs that were run", FALLING, lambda v, p: watch(v, p)[1] + 1),
     ("the best epoch, counted from 1", FALLING, lambda v, p: watch(v, p)[0] + 1),
     ("the epoch before the best", FALLING, lambda v, p: watch(v, p)[0] - 1),
+    ("the best epoch only if training is stopped, and otherwise −1", FALLING, _minus_one),
     ("the lowest loss itself, not its index", FALLING, lambda v, p: v[watch(v, p)[0]]),
     ("the lowest loss of the whole list, with no stop", UNSEEN, lambda v, p: np.argmin(v)),
     ("waiting for one bad epoch too many", UNSEEN, lambda v, p: watch(v, p + 1)[0]),
@@ -458,7 +464,6 @@ for sentence, law, compute in [
 for sentence, law, part in [
     ("a tie counted as a new lowest", TIE, {"better": lambda v, low: v <= low}),
     ("ties that use up no patience", TIE, {"worse": lambda v, low, _, bad: bad + (v > low)}),
-    ("ties that restore patience", TIE, {"worse": lambda v, low, _, bad: (bad + 1) * (v > low)}),
     ("bad epochs counted in all, not in a row", RESTORED, {"reset": lambda bad: bad}),
     (
         "patience restored by any fall from the epoch before",

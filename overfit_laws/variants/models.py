@@ -2,6 +2,8 @@
 symptom (problems/symptoms.py) that any family with the fault would show.
 """
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from overfit_laws import mistake, mistakes
@@ -79,13 +81,13 @@ def noisy(right, X, y, level):
     return lambda new: predict(new + rng.standard_normal(new.shape))
 
 
-_latest = {}
+_latest = SimpleNamespace()
 
 
 @of_both("a predictor that a later fit changes", "fitting_another_model_leaves_the_first_alone")
 def shared(right, X, y, level):
-    _latest["model"] = right(X, y, level)
-    return lambda new: _latest["model"](new)
+    _latest.model = right(X, y, level)
+    return lambda new: _latest.model(new)
 
 
 @mistake("fit_regressor", "predictions that leave out the mean of y", HALF)

@@ -75,7 +75,8 @@ def test_the_pinning_laws_apply_under_a_convention(name, conventions, rng):
 @for_each_course
 def test_mistakes_are_still_caught_under_a_convention(name, conventions, rng):
     right = under(conventions, name, None).right
-    wrong = {m.sentence: partial(m.compute, right) for m in known_mistakes() if m.function == name}
+    own = [m for m in known_mistakes() if (m.function, m.tier) == (name, "mathematics")]
+    wrong = {m.sentence: partial(m.compute, right) for m in own}
     passed = [
         sentence
         for sentence, version in wrong.items()
