@@ -36,9 +36,16 @@ def test_a_mistake_is_caught_by_its_laws(mistake, rng):
     ],
 )
 def test_a_convention_that_is_not_declared_is_caught(function, convention, rng):
-    version = partial(function.right, **{convention.option: convention.value})
-    name = function.name
-    assert any(counterexample(law, name, "mathematics", version, rng) for law in laws_of(name))
+    """Or, where it only narrows what is allowed, the default is caught once it is declared."""
+    name, setting = function.name, {convention.option: convention.value}
+    assert any(
+        counterexample(law, name, "mathematics", version, rng, conventions=conventions)
+        for version, conventions in [
+            (partial(function.right, **setting), []),
+            (function.right, [convention.name]),
+        ]
+        for law in laws_of(name)
+    )
 
 
 def test_every_law_catches_some_mistake():
