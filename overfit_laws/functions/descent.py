@@ -179,8 +179,8 @@ def _history(rng: np.random.Generator) -> tuple[list[float], int]:
     """
     patience = int(rng.integers(3, 7))
     pad = [5.0] * (patience - 3)
-    survived: list[list[float]] = [[], *[[2]] * patience, [*pad, 1, 2], [*pad, 1, 2, -1e-5]]
-    fatal = [[*pad, 3, 2, 0], [*pad, 3, 2, 0, 0], [0, *pad, 3, 2, 1], [3, 2, *pad, 6, 7, 8], []]
+    survived = [[], *[[2.0]] * patience, [*pad, 1, 2], [*pad, 1, 2, -1e-5]]
+    fatal = [[*pad, 3, 2, 0], [], [*pad, 3, 2, 0, 0], [0, *pad, 3, 2, 1], [3, 2, *pad, 6, 7, 8], []]
     level = round(rng.uniform(20, 40), 1)
     setbacks = enumerate([*survived, *fatal])
     return [level - i + above for i, each in setbacks for above in (0, *each)], patience
