@@ -80,6 +80,26 @@ def objects(recipe, shape, rng):
     return scipy.ndimage.gaussian_filter(drawn, 0.7)
 
 
+def lattice(side, step=12):
+    """Equal discs in rows and columns: each pixel has its disc's number from 1, or 0."""
+    rows, columns = np.indices((side, side))
+    return scipy.ndimage.label(
+        np.hypot(rows % step - step // 2, columns % step - step // 2) < step / 4
+    )[0]
+
+
+def spread(image, labels):
+    """The standard deviation of the labelled objects' mean levels, over their mean."""
+    levels = scipy.ndimage.mean(image, labels, range(1, labels.max() + 1))
+    return levels.std() / levels.mean()
+
+
+def texture(shape, width, rng):
+    """A random surface with a variance of 1, smooth over about this width."""
+    smooth = scipy.ndimage.gaussian_filter(rng.standard_normal(shape), width, mode="wrap")
+    return smooth / smooth.std()
+
+
 def photograph(recipe, light, rng):
     """The light as a noisy camera records it."""
     if recipe.noise == "poisson":

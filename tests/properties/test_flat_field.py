@@ -1,7 +1,8 @@
 """The flat field.
 
 Dividing out uneven illumination is a fit like any other: a surface, through the pixels of the
-background. These laws are of `overfit.flatten` alone, and say what the answer may depend on.
+background. These laws are of `overfit.flatten` alone, and say what the answer may depend on,
+and what it must leave as it was.
 """
 
 import numpy as np
@@ -9,7 +10,17 @@ import numpy as np
 import overfit
 from overfit_laws import expect
 
-from .scenes import LEVEL, RECIPES, objects, photograph, scene
+from .scenes import (
+    LEVEL,
+    RECIPES,
+    illumination,
+    lattice,
+    objects,
+    photograph,
+    scene,
+    spread,
+    texture,
+)
 
 ORDER = 930
 SIDE = 96
@@ -82,3 +93,47 @@ def test_a_second_pass_changes_almost_nothing(rng):
     twice = overfit.flatten(once).corrected
     first, second = root_mean_square(once - image), root_mean_square(twice - once)
     expect.at_most(second, first / 20, "the RMS change made by the second pass")
+
+
+def test_flattening_never_widens_the_spread_of_equal_objects(rng):
+    """Equal objects come out no less equal, whether the background is a gain or added light.
+
+    Under a gain their contrast is proportional to the field, and over haze it is constant. Dividing
+    by haze would make them as uneven as the haze is. The slope of log contrast against log field
+    tells the two apart, and in between, the nearer of 1 and 0 leaves the smaller spread.
+    """
+    field, discs = illumination((SIDE, SIDE), rng), lattice(SIDE)
+    for slope in (0, rng.random(), 1):
+        contrast = 8 * LEVEL * (field / LEVEL) ** slope
+        image = photograph(RECIPES["bright"], field + contrast * (discs > 0), rng)
+        after = spread(overfit.flatten(image).corrected, discs)
+        expect.at_most(
+            after, spread(image, discs), f"the objects' spread at a slope of {slope:.2f}"
+        )
+
+
+def test_a_gradient_in_one_page_of_a_stack_survives(rng):
+    """One instrument has one field, so what only one page shows is the specimen's, and stays.
+
+    A field fitted to that page alone would take the gradient for lighting: it overfits, since it
+    would not predict the other pages. Their median does, and each page keeps its own level.
+    """
+    field = illumination((SIDE, SIDE), rng)
+    specimens = rng.uniform(1, 5, (5, 1, 1)) * np.ones(field.shape)
+    specimens[rng.integers(5)] *= np.linspace(0.6, 1.4, SIDE)
+    stack = photograph(RECIPES["quiet"], specimens * field, rng)
+    error = root_mean_square(overfit.flatten(stack).corrected / (LEVEL * specimens) - 1)
+    expect.at_most(error, 0.01, "the RMS error of the pages, as a share of their level")
+
+
+def test_a_poorly_known_field_leaves_grey_grey(rng):
+    """Where stained tissue hides the lighting, grey pixels stay grey.
+
+    A field for each channel would follow the stain, differently in each, and the differences would
+    be colours. So unless all three are well known, one correction serves them all.
+    """
+    stain = np.maximum(texture((SIDE, SIDE), 3, rng) + 0.5, 0)
+    image = LEVEL * np.exp(-stain[..., None] * [0.3, 0.6, 1.0])
+    image += 0.02 * LEVEL * rng.standard_normal((SIDE, SIDE, 1))
+    glass = overfit.flatten(image).corrected[stain == 0]
+    expect.at_most(np.ptp(glass, axis=1), 1e-9 * LEVEL, "the tint of the bare glass")

@@ -1,106 +1,175 @@
-"""Flat-field correction of a file's pages, one channel at a time."""
+"""Flat-field correction of a file's pages: a channel at a time, or a page's colours together."""
 
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .flatten import FlatField, flatten, is_blank
+from .flatten import FlatField, corrected, frame_of, given
 from .formats.pages import Page
+from .frame import Frame, is_blank, thumbnail
+from .shading import Shading
+from .shared import MOST_IMAGES, shared_shading, side_for, some_of
+
+Shadings = dict[Hashable, Shading]  # by the kind of plane that shares one
+SUBTRACTED = "subtracted"  # the note on a saved field that was
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`flatten`'s options. A mask or a dark frame has one page for all, or one for each."""
+    """`flatten`'s options."""
 
     mask: list[Page] | None
     dark: list[Page] | float | None
-    degree: int | Literal["auto"]
-    subtract: bool
+    flat: list[Page] | None
+    degree: int | str
+    subtract: bool | None
+    shared: bool | None
 
 
 @dataclass(frozen=True)
 class Plane:
-    """One channel of one page, corrected."""
+    """The channels of a page that are corrected together."""
 
-    page: int
-    channel: int
+    pages: list[Page]
+    index: int
+    channels: slice  # of the page's light channels
     place: str  # the file, and as much more as tells this plane from its others
-    result: FlatField
-    clipped: int
-    uncertainty: float  # the band's half-width at its 95th percentile: relative, unless subtracted
 
+    @property
+    def page(self) -> Page:
+        return self.pages[self.index]
 
-def correct_pages(name: str, pages: list[Page], settings: Settings) -> Iterator[Plane]:
-    """Correct the pages' pixels in place. Alpha, blank channels and transparent pixels stay."""
-    for what, companion in (("mask", settings.mask), ("dark frame", settings.dark)):
-        if isinstance(companion, list) and len(companion) not in (1, len(pages)):
+    @property
+    def pixels(self) -> NDArray[Any]:
+        first, *rest = self.page.light_channels[self.channels]
+        return self.page.displayed[..., first : first + 1 + len(rest)]
+
+    def frame(self, settings: Settings) -> Frame:
+        page, pixels, mask, dark = self.page, self.pixels, None, settings.dark
+        hidden = False if page.no_data is None else pixels == page.no_data
+        if page.alpha is not None:
+            hidden = hidden | (page.displayed[..., [page.alpha]] <= 0)
+        if settings.mask:
+            drawn = self._matching(settings.mask, "mask").coloured()
+            black = 127 if "jpeg" in drawn.native else 0  # JPEG speckles the black beside an edge
+            mask = (drawn.displayed[..., drawn.light_channels] > black).any(axis=2)
+            if drawn.alpha is not None:
+                mask &= drawn.displayed[..., drawn.alpha] > 0
+        offset = self._own(dark, "dark frame") if isinstance(dark, list) else dark
+        image = np.ma.array(pixels, mask=np.broadcast_to(hidden, pixels.shape))
+        return frame_of(image, mask, offset, settings.degree, settings.subtract)
+
+    def flat(self, flats: list[Page]) -> NDArray[Any] | Shading:
+        """A measured flat's pixels, or a saved field."""
+        if len(flats) != len(self.pages) and not any(page.channel for page in self.pages):
+            mean: Any = np.mean([page.pixels for page in flats], axis=0, dtype=np.float32)
+            pixels = self._own([replace(flats[0], pixels=mean)], "flat")
+        else:
+            pixels = self._own(flats, "flat")
+        page = flats[self.index if len(flats) == len(self.pages) else 0]
+        # A saved field is a float TIFF with no text in it, but for the mark that later ones bear.
+        bare = page.pixels.dtype == np.float32 and not page.native["tiff"]["extratags"]
+        return Shading.given(pixels, page.note == SUBTRACTED) if bare else pixels
+
+    def _matching(self, companion: list[Page], name: str) -> Page:
+        """A companion has one page for each of ours, or for each channel, or for all."""
+        if len(companion) == len(self.pages):
+            return companion[self.index]
+        if len(companion) not in (1, 1 + max(page.channel for page in self.pages)):
             raise ValueError(
-                f"{name} has {len(pages)} page(s), but the {what} has {len(companion)}"
+                f"it has {len(self.pages)} page(s), but the {name} has {len(companion)}"
             )
-    blank = True
+        return companion[self.page.channel % len(companion)]
+
+    def _own(self, companion: list[Page], name: str) -> NDArray[Any]:
+        page = self._matching(companion, name)
+        theirs, ours = page.light_channels, self.page.light_channels
+        if len(theirs) not in (1, len(ours)):
+            raise ValueError(
+                f"the {name} has {len(theirs)} channels, but the image has {len(ours)}"
+            )
+        return page.displayed[..., theirs[self.channels] if len(theirs) > 1 else theirs]
+
+
+def planes_of(name: str, pages: list[Page]) -> dict[Hashable, list[Plane]]:
+    """A file's planes, by kind. Those of one kind may have come from one instrument."""
+    kinds = defaultdict(list)
     for index, page in enumerate(pages):
-        visible = None if page.alpha is None else page.displayed[..., page.alpha] > 0
-        for channel in page.light_channels:
+        colours, count = {"RGB": 3, "CMYK": 4}.get(page.colours, 1), len(page.light_channels)
+        for start in (0, *range(colours, count)):
             place = name + (f", page {index + 1}" if len(pages) > 1 else "")
-            place += f", channel {channel + 1}" if len(page.light_channels) > 1 else ""
-            pixels = page.displayed[..., channel]
-            seen = (
-                pixels if visible is None or visible.all() else np.ma.array(pixels, mask=~visible)
-            )
-            if is_blank(np.ma.filled(seen, 0)):
-                continue
-            blank = False
-            with _naming(place):
-                mask, dark = _companions(settings, index, page, channel)
-                result = flatten(seen, mask, settings.degree, dark=dark, subtract=settings.subtract)
-            clipped = _store(result.corrected, pixels, page)
-            yield Plane(index, channel, place, result, clipped, _uncertainty(result))
+            place += f", channel {start + 1}" if count > colours else ""
+            kind = page.pixels.shape, page.pixels.dtype, page.orientation, page.channel, start
+            kinds[kind].append(Plane(pages, index, slice(start, max(colours, start + 1)), place))
+    return {(kind, len(planes)): planes for kind, planes in kinds.items()}
+
+
+def shared_by(
+    name: str, files: Iterable[dict[Hashable, list[Plane]]], count: int, settings: Settings
+) -> Shadings:
+    """The fields that `count` files share. The pages of a single file always do."""
+    if settings.flat or settings.shared is False:
+        return {}
+    thumbnails = defaultdict(list)
+    for kinds in files:
+        for kind, planes in kinds.items():
+            side = side_for(count * len(planes))
+            for plane in some_of(planes, MOST_IMAGES // count if count * len(planes) > 1 else 0):
+                with _naming(plane.place):
+                    if not is_blank((frame := plane.frame(settings)).raw):
+                        thumbnails[kind].append(frame.thumbnail(side))
+    with _naming(name):
+        always = settings.shared or count == 1
+        found = {kind: shared_shading(each, always=always) for kind, each in thumbnails.items()}
+    return {kind: shading for kind, shading in found.items() if shading}
+
+
+def correct_pages(
+    name: str, pages: list[Page], settings: Settings, shared: Shadings
+) -> Iterator[tuple[Plane, FlatField, int]]:
+    """Correct the pages' pixels in place. Yields each plane, its result and the values clipped."""
+    kinds, blank = planes_of(name, pages), True
+    rest = {kind: planes for kind, planes in kinds.items() if kind not in shared}
+    shared = shared | shared_by(name, [rest], 1, settings)
+    for kind, planes in kinds.items():
+        for plane in planes:
+            with _naming(plane.place):
+                if is_blank((frame := plane.frame(settings)).raw):
+                    continue
+                flat = settings.flat and given(plane.flat(settings.flat), frame)
+                result, blank = corrected(frame, flat or shared.get(kind)), False
+            yield plane, result, _store(result.corrected, plane.pixels, plane.page)
     if blank:
         raise ValueError(f"{name}: the image is all zero, or has no finite, visible pixel")
+
+
+def uncertainty(result: FlatField, *, in_units: bool) -> float:
+    """The band's half-width that 95% of the image stays within, over what it was taken from."""
+    values, field, std = map(thumbnail, (result.corrected, result.field, result.field_std))
+    seen = np.isfinite(values) & (std > 0)
+    if not seen.any():
+        return 0.0
+    whole = np.maximum(np.abs(values[seen]).max(), std[seen]) if result.subtracted else field[seen]
+    return 1.96 * float(np.percentile(std[seen] / (1 if in_units else whole), 95))
 
 
 def float_pages(pages: list[Page]) -> list[Page]:
     """Pages of zeros with the same geometry, to hold a field for each channel but alpha."""
     return [
-        replace(
-            page,
-            pixels=np.zeros((*page.pixels.shape[:2], len(page.light_channels)), np.float32),
+        Page(
+            np.zeros((*page.pixels.shape[:2], len(page.light_channels)), np.float32),
             colours="RGB" if page.colours == "RGB" else "grey",
-            alpha=None,
-            bits=None,
-            icc_profile=None,
-            native={},
+            orientation=page.orientation,
+            dpi=page.dpi,
         )
         for page in pages
     ]
-
-
-def _companions(settings: Settings, index: int, page: Page, channel: int) -> tuple[Any, Any]:
-    """The mask and the dark frame for one plane."""
-    mask, dark = settings.mask, settings.dark
-    background = None
-    if mask is not None:
-        drawn = mask[index % len(mask)]
-        black = 127 if "jpeg" in drawn.native else 0  # JPEG speckles the black beside an edge
-        background = (drawn.displayed[..., drawn.light_channels] > black).any(axis=2)
-        if drawn.alpha is not None:
-            background &= drawn.displayed[..., drawn.alpha] > 0
-    if not isinstance(dark, list):
-        return background, dark
-    frame = dark[index % len(dark)]
-    channels = frame.light_channels
-    if len(channels) not in (1, len(page.light_channels)):
-        raise ValueError(
-            f"the dark frame has {len(channels)} channels, "
-            f"but the image has {len(page.light_channels)}"
-        )
-    own = channels[page.light_channels.index(channel) % len(channels)]
-    return background, frame.displayed[..., own]
 
 
 @contextmanager
@@ -127,12 +196,8 @@ def _store(corrected: NDArray[Any], pixels: NDArray[Any], page: Page) -> int:
             high = np.nextafter(high, 0)
     finite = np.isfinite(values)
     clipped = np.count_nonzero(finite & ((values < low) | (values > high)))
-    np.copyto(pixels, np.where(finite, values, 0).clip(low, high), "unsafe", where=finite)
+    values = np.where(finite, values, 0).clip(low, high)
+    if page.no_data is not None and pixels.dtype.kind != "f":  # data must not turn into none
+        values[values == page.no_data] += 1 if page.no_data < high else -1
+    np.copyto(pixels, values, "unsafe", where=finite)
     return int(clipped)
-
-
-def _uncertainty(result: FlatField) -> float:
-    finite = np.isfinite(result.corrected)
-    step = max(1, np.count_nonzero(finite) // 100_000)
-    std, field = result.field_std[finite][::step], result.field[finite][::step]
-    return 1.96 * float(np.percentile(std if result.subtracted else std / field, 95))

@@ -1,23 +1,22 @@
-"""`overfit flatten IN OUT`: divide the uneven illumination out of an image, or a folder of them."""
+"""`overfit flatten IN OUT`: take the uneven illumination out of an image, or a folder of them."""
 
 import argparse
 import math
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from overfit.common.output import check_target, replacing
+from overfit.common.output import check_target, is_stream, replacing
 from overfit.common.terminal import add_output_options, print_json
 
 if TYPE_CHECKING:
-    from .channels import Plane, Settings
+    from .channels import Settings, Shadings
+    from .flatten import FlatField
 
-MAPS = ("field", "field_std")
-DOUBTFUL = 0.1  # a band this wide, as a share of the field, earns a warning
+MAPS = ("field", "field_std", "dark_field")
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,9 @@ class Summary:
     background: float
     uncertainty: float
     clipped: int
+    method: str  # "divided", "subtracted", or both
+    gain: tuple[float, float]
+    field: str  # "own", "shared", "shared, with a dark field" or "given"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,9 +43,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     dark = parser.add_mutually_exclusive_group()
     dark.add_argument("--dark", type=Path, metavar="IMAGE", help="a dark frame to take off first")
     dark.add_argument("--offset", type=number, help="a camera offset to take off first")
-    add("--subtract", action="store_true", help="subtract an additive background, not divide")
+    method = parser.add_mutually_exclusive_group().add_argument
+    method("--subtract", action="store_const", const=True, help="the background is added light")
+    method("--divide", action="store_const", const=False, dest="subtract", help="it is a gain")
+    source = parser.add_mutually_exclusive_group().add_argument
+    source("--shared", action="store_const", const=True, help="one field for a folder's images")
+    source("--each", action="store_const", const=False, dest="shared", help="one for each page")
+    source("--flat", type=Path, metavar="IMAGE", help="apply this saved or measured field")
     add("--field", type=Path, metavar="PATH", help="save the field (TIFF; a folder if IN is one)")
     add("--field-std", type=Path, metavar="PATH", help="save its standard error likewise")
+    add("--dark-field", type=Path, metavar="PATH", help="save a set's dark field likewise")
+    add("--overwrite", action="store_true", help="replace files that flatten did not write")
     add_output_options(parser)
 
 
@@ -62,31 +72,33 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError('image files need more libraries: run pip install ".[images]" in a clone')
     from tqdm import tqdm
 
-    from .channels import Settings
+    from .channels import Settings, planes_of, shared_by
     from .formats.images import read_image
+    from .shared import some_of
 
     jobs = _jobs(args)
-    dark = read_image(args.dark) if args.dark else args.offset
-    settings = Settings(args.mask and read_image(args.mask), dark, args.degree, args.subtract)
+    mask, dark, flat = (path and read_image(path) for path in (args.mask, args.dark, args.flat))
+    settings = Settings(mask, dark or args.offset, flat, args.degree, args.subtract, args.shared)
     summaries: list[Summary] = []
     shown = None
     # Everything is drafted first and moved into place at the end, so that a failure writes nothing.
     with ExitStack() as drafts:
         if args.input.is_dir():
             for target in next(iter(jobs.values())).values():
-                drafts.enter_context(_folder(target.parent))
+                _make_folder(target.parent, drafts)
         _check_targets(jobs, args)
+        sample = some_of(list(jobs)) if len(jobs) > 1 else []
+        files = (planes_of(str(source), read_image(source)) for source in sample)
+        shared = shared_by(str(args.input), files, len(sample), settings)
         for source in tqdm(jobs, unit="file", disable=not args.input.is_dir()):
-            summary, plane = _correct_file(source, jobs[source], settings, drafts)
+            summary, worst = _correct_file(source, jobs[source], settings, shared, drafts)
+            if args.plot and all(summary.uncertainty > each.uncertainty for each in summaries):
+                shown = worst
             summaries.append(summary)
-            if args.plot and (shown is None or plane.uncertainty > shown.uncertainty):
-                shown = plane
         if shown:
-            from overfit.common.figure import save
+            from .plot import save_plot
 
-            from .plot import plot_flat_field
-
-            save(plot_flat_field(shown.result, shown.place), args.plot)
+            save_plot(*shown, drafts.enter_context(replacing(args.plot)))
     _report(summaries, args)
     return 0
 
@@ -108,71 +120,97 @@ def _jobs(args: argparse.Namespace) -> dict[Path, dict[str, Path]]:
     return {source: {kind: target(kind, source) for kind in asked} for source in sources}
 
 
-@contextmanager
-def _folder(path: Path) -> Iterator[None]:
-    """Make the folder if need be, and take it away again after a failure."""
-    made = not path.exists()
-    if not made and not path.is_dir():
+def _make_folder(path: Path, drafts: ExitStack) -> None:
+    """Make the folder if need be, and take it away again if it is left empty."""
+    if not path.exists():
+        path.mkdir()
+        drafts.callback(lambda: None if any(path.iterdir()) else path.rmdir())
+    elif not path.is_dir():
         raise ValueError(f"{path} is a file; IN is a folder, so name a folder to write to")
-    path.mkdir(exist_ok=True)
-    try:
-        yield
-    except BaseException:
-        if made:
-            path.rmdir()
-        raise
 
 
 def _check_targets(jobs: dict[Path, dict[str, Path]], args: argparse.Namespace) -> None:
-    inputs = {path.resolve(): path for path in [*jobs, args.mask, args.dark] if path}
+    from .formats.images import is_foreign
+
+    inputs = {path.resolve(): path for path in jobs}
     writes = [(target, source) for source in jobs for target in jobs[source].values()]
     taken = set()
     for target, source in writes + ([(args.plot, args.input)] if args.plot else []):
-        check_target(target, source, args.mask, args.dark, inputs.get(target.resolve()))
+        check_target(target, source, args.mask, args.dark, args.flat, inputs.get(target.resolve()))
         if target.resolve() in taken:
             raise ValueError(f"{target} is named for two results; give each its own")
         taken.add(target.resolve())
+        if not args.overwrite and not is_stream(target) and is_foreign(target):
+            raise ValueError(
+                f"{target} exists, and flatten did not write it; --overwrite replaces it"
+            )
 
 
 def _correct_file(
-    source: Path, targets: dict[str, Path], settings: "Settings", drafts: ExitStack
-) -> tuple[Summary, "Plane"]:
-    """Draft one input's results. Returns its summary and its least certain plane."""
+    source: Path,
+    targets: dict[str, Path],
+    settings: "Settings",
+    shared: "Shadings",
+    drafts: ExitStack,
+) -> tuple[Summary, tuple["FlatField", str]]:
+    """Draft one input's results. Returns its summary, and its least certain result and place."""
     from tqdm import tqdm
 
-    from .channels import correct_pages, float_pages
+    from .channels import SUBTRACTED, correct_pages, float_pages, uncertainty
     from .formats.images import check_format, read_image, write_image
 
     pages = read_image(source)
     results = {kind: float_pages(pages) if kind in MAPS else pages for kind in targets}
     for kind, target in targets.items():
         check_format(target, results[kind])
-    worst, highest, least, clipped = None, 0, 1.0, 0
-    planes = correct_pages(str(source), pages, settings)
-    count = sum(len(page.light_channels) for page in pages)
-    for plane in tqdm(planes, total=count, unit="plane", leave=False, delay=2, disable=None):
-        for kind in results.keys() & MAPS:
-            channel = pages[plane.page].light_channels.index(plane.channel)
-            results[kind][plane.page].displayed[..., channel] = getattr(plane.result, kind)
-        highest, clipped = max(highest, plane.result.degree), clipped + plane.clipped
-        least = min(least, float(plane.result.background.mean()))
-        if worst is None or plane.uncertainty > worst.uncertainty:
-            worst = plane
-    assert worst is not None
+    rows: list[Summary] = []
+    planes = correct_pages(str(source), pages, settings, shared)
+    for plane, result, clipped in tqdm(planes, unit="plane", leave=False, delay=2, disable=None):
+        for kind in results.keys() & MAPS & result.arrays.keys():
+            page = results[kind][plane.index]
+            page.displayed[..., plane.channels] = result.arrays[kind]
+            if result.subtracted:
+                results[kind][plane.index] = replace(page, note=SUBTRACTED)
+        field = "given" if settings.flat else "shared" if result.shared else "own"
+        row = Summary(
+            str(source),
+            str(targets["output"]),
+            result.degree,
+            float(result.background.mean()),
+            uncertainty(result, in_units=bool(settings.subtract)),
+            clipped,
+            "subtracted" if result.subtracted else "divided",
+            result.gain,
+            field if result.dark_field is None else f"{field}, with a dark field",
+        )
+        if all(row.uncertainty > each.uncertainty for each in rows):
+            worst = result, plane.place
+        rows.append(row)
     for kind, target in targets.items():
         write_image(drafts.enter_context(replacing(target)), results[kind])
-    output = str(targets["output"])
-    return Summary(str(source), output, highest, least, worst.uncertainty, clipped), worst
+    summary = replace(
+        max(rows, key=lambda row: row.uncertainty),
+        degree=max(row.degree for row in rows),
+        background=min(row.background for row in rows),
+        clipped=sum(row.clipped for row in rows),
+        method=" and ".join(sorted({row.method for row in rows})),
+        gain=(min(row.gain[0] for row in rows), max(row.gain[1] for row in rows)),
+    )
+    return summary, worst
 
 
 def _report(summaries: list[Summary], args: argparse.Namespace) -> None:
-    for summary in summaries:
-        if not args.subtract and summary.uncertainty > DOUBTFUL:
-            warnings.warn(
-                f"{summary.input}: the field is uncertain by {summary.uncertainty:.0%} or more in "
-                "places; --plot shows where, and --mask can name the background",
-                stacklevel=1,
-            )
+    from .shading import DOUBTFUL
+
+    if doubtful := [
+        each for each in summaries if each.uncertainty > DOUBTFUL and not args.subtract
+    ]:
+        others = f" and {len(doubtful) - 1} more" if doubtful[1:] else ""
+        warnings.warn(
+            f"{doubtful[0].input}{others}: the field is uncertain by over {DOUBTFUL:.0%} in "
+            "places; --plot shows where, and --mask can name the background",
+            stacklevel=1,
+        )
     if args.json:
         result: dict[str, Any] = {
             "degree": max(summary.degree for summary in summaries),
@@ -183,7 +221,12 @@ def _report(summaries: list[Summary], args: argparse.Namespace) -> None:
         return
     for summary in summaries:
         band = f"{summary.uncertainty:.3g}" if args.subtract else f"{summary.uncertainty:.2%}"
+        gain = ", gain {:.2f} to {:.2f}".format(*summary.gain) * (summary.method != "subtracted")
+        fit = (
+            f", degree {summary.degree}, {summary.background:.0%} background, "
+            f"within ±{band} on 95% of the image"
+        )
         print(
-            f"{summary.output}: degree {summary.degree}, {summary.background:.0%} background, "
-            f"field within ±{band} on 95% of the image, {summary.clipped:,} values clipped"
+            f"{summary.output}: {summary.method}{gain}, {summary.clipped:,} values clipped; "
+            f"field: {summary.field}{'' if args.flat else fit}"
         )

@@ -1,19 +1,18 @@
 """From the pixels of one channel to a field: average, find the background, fit."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from overfit.polynomial.selection import Curve
-
 from .background import ROUNDS, find_background, relative_noise, window_sums
-from .grid import Basis, Cells, Flags, Floats
+from .grid import Basis, Flags, Floats
 from .means import Means
 from .peak import sample
+from .shading import DOUBTFUL, ORDINARY, WIDE, Shading
 from .start import first_surface
-from .surface import UNLIT, draft_surface, fit_surface
+from .surface import Surface, draft_surface, fit_surface
 
 MAX_DEGREE = 20
 FEWEST_CELLS = 8
@@ -22,6 +21,8 @@ MOST_REPEATS = 8
 CELLS_PER_TERM = 3
 FEW_PHOTONS = 2.0
 PHOTON_TAIL = 1.5  # times the standard deviation of so low a count
+UNLIT = 0.05  # of the typical level
+STRAY = 0.01  # the share of the background that may be objects which the surface ran into
 FINEST = 1e-6  # differences below this share of the image's level are rounding
 
 
@@ -29,22 +30,9 @@ class TooLittleBackground(ValueError):
     """Too few pixels are finite, unsaturated and inside the mask."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A field and its error, in the image's units, before they are spread over the pixels."""
-
-    basis: Basis
-    coefficients: Floats
-    cells: Cells
-    std: Floats
-    background: Flags
-    degree: int
-    curve: Curve
-
-
 def estimate(
     pixels: NDArray[Any], usable: Flags, degree: int | None, *, search: bool, additive: bool
-) -> Estimate:
+) -> Shading:
     """Fit the usable pixels: all of them, or with `search` those found to be background."""
     means = Means.of(pixels, usable)
     occupied = _enough(means.counts > 0, means)
@@ -60,16 +48,43 @@ def estimate(
         background, noise = occupied, relative_noise(means.values, means.counts, level, occupied)
 
     weights = background * means.counts / noise
-    surface = fit_surface(basis, means.values, weights, degree, None if additive else occupied)
-    return Estimate(
-        full,
-        surface.coefficients * means.unit,
-        means.cells,
-        np.sqrt(surface.variance) * means.unit,
-        means.cells.spread(background) & means.used,
-        surface.degree,
-        surface.curve.in_units(means.unit),
-    )
+    surface = fit_surface(basis, means.values, weights, degree)
+    dtype = np.result_type(pixels, np.float32)
+
+    def spread(values: Floats) -> Floats:
+        return means.cells.spread((values * means.unit).astype(dtype))
+
+    bounds = None
+    if degree is None:
+        surface, bounds = _restrained(surface, basis, background)
+    field = full.surface(surface.coefficients * means.unit, dtype)
+    for limit, bound in zip((np.maximum, np.minimum), bounds or (), strict=False):
+        limit(field, spread(bound), out=field)
+    std, fitted = spread(np.sqrt(surface.variance)), means.cells.spread(background) & means.used
+    return Shading(field, std, fitted, surface.degree, surface.curve.in_units(means.unit))
+
+
+def _restrained(
+    surface: Surface, basis: Basis, background: Flags
+) -> tuple[Surface, tuple[Floats, Floats] | None]:
+    """A surface that does no harm where it is poorly known, and the bounds to hold it within."""
+    level, band = basis.surface(surface.coefficients), 1.96 * np.sqrt(surface.variance)
+    seen, usual = sample(level, background), np.median(sample(band, background))
+    if usual > DOUBTFUL * np.abs(seen).mean():
+        # No part is well known, so the surface is following the specimen: it fades to a constant.
+        share = (DOUBTFUL * np.abs(seen).mean() / usual) ** 2
+        coefficients = share * surface.coefficients
+        coefficients[0] += (1 - share) * seen.mean()
+        bias = level - (level := basis.surface(coefficients))
+        surface = replace(surface, coefficients=coefficients, variance=surface.variance + bias**2)
+    widest = np.maximum(WIDE * np.abs(level), ORDINARY * usual)
+    if np.all(band <= widest):
+        return surface, None
+    # It may leave the range of the well-known background only as far as it is itself well known.
+    low, high = np.quantile(sample(level, background & (band <= widest)), [STRAY, 1 - STRAY])
+    low = min(low, 0) if low < UNLIT * high else low  # a background that fades may reach black
+    slack = np.abs(level) * widest / np.maximum(band, FINEST)
+    return surface, (low - slack, high + slack)
 
 
 def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, Floats]:

@@ -1,52 +1,49 @@
 """Flat-field correction: estimate an image's illumination from its background, and remove it."""
 
-import warnings
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import ThreadpoolController
 
-from overfit.polynomial.selection import Curve
-
-from .estimate import MAX_DEGREE, Estimate, TooLittleBackground, estimate
-from .grid import Flags, Floats
-from .saturation import clear_of, saturated_pixels
-from .surface import DIMMEST
+from .estimate import MAX_DEGREE
+from .frame import Frame, is_blank
+from .grid import Floats
+from .saturation import ceiling
+from .shading import Shading, joined
+from .shared import for_frame, shared_shading, side_for, some_of
+from .single import own_shading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# The matrices are small, and numpy's and scipy's BLAS threads would only get in each other's way.
-_THREADS = ThreadpoolController()
+DIMMEST = 0.005  # a field below this share of its mean has reached zero
+BLOWN = 0.98  # of the ceiling: compression leaves a blown highlight a little below it
+FEW_COUNTS = 3  # a background below this is rounding and stray light, and shows no gain
+MOST_CHANNELS = 4  # a longer last axis holds the columns of a stack
 
 
-@dataclass(frozen=True, eq=False)
-class FlatField:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FlatField(Shading):
     """An image's illumination, and the image without it. Every array has the image's shape."""
 
-    field: Floats  # the background's level, in the image's units
-    field_std: Floats  # field ± 1.96 · field_std is a pointwise 95% band
     corrected: Floats
-    background: Flags  # the pixels that were fitted
-    degree: int  # of a colour image, the highest of its channels
-    curve: Curve  # behind that degree, from leaving out blocks of the image
-    subtracted: bool
+    gain: tuple[float, float]  # the least and the greatest factor applied
 
     def __repr__(self) -> str:
+        gain = "divided, gain {:.2f} to {:.2f}".format(*self.gain)
         return (
             f"FlatField(shape={self.field.shape}, degree={self.degree}, "
-            f"background={self.background.mean():.0%})"
+            f"background={self.background.mean():.0%}, {'subtracted' if self.subtracted else gain})"
         )
 
     def plot(self) -> "Figure":
         """Before, after, the field, the background, the uncertainty and the validation curve."""
         from .plot import plot_flat_field
 
-        return plot_flat_field(self)
+        return plot_flat_field(_page(self, 0) if _is_stack(self.field) else self)
 
 
 def flatten(
@@ -55,149 +52,146 @@ def flatten(
     degree: int | Literal["auto"] = "auto",
     *,
     dark: ArrayLike | None = None,
-    subtract: bool = False,
+    subtract: bool | None = None,
+    shared: bool | None = None,
+    flat: ArrayLike | FlatField | None = None,
 ) -> FlatField:
-    """Estimate the smooth field that lights an image, and divide it out.
+    """Estimate the smooth field that lights an image, and divide it out or subtract it.
 
-    `image` is (rows, columns), or (rows, columns, 3) with each channel corrected by itself. Objects
+    `image` is (rows, columns) or (rows, columns, 3), or a stack or a list of such images. Objects
     may be dark, bright or both. Saturated pixels are not fitted; non-finite ones are preserved.
 
     `mask` is True on the background, which is otherwise found. `degree` is the field's total
-    degree. `dark`, a dark frame or an offset, is taken off the image first. `corrected` is
-    `image / field * field.mean()`, or with `subtract`, `image - field + field.mean()`.
+    degree. `dark`, a dark frame or an offset, is taken off first. `corrected` is
+    `image / field * field.mean()` or `image - field + field.mean()`: the objects show which, unless
+    `subtract` says. A stack's pages share a field, and a list's images if they seem to come from
+    one instrument, unless `shared` says. `flat`, an earlier result or an image of an empty field,
+    is applied in place of an estimate.
     """
-    pixels = _checked_image(image)
+    pixels = image if isinstance(image, np.ma.MaskedArray) else np.asarray(image)
+    stack = _is_stack(pixels)
+    pages = pixels if stack else pixels[None]
+    if pages.ndim < 3 or pages.shape[3:] not in ((), (1,), (3,)) or not pixels.size:
+        raise ValueError(
+            f"the image must be (rows, columns), (rows, columns, 3) or a stack of either, not "
+            f"{pixels.shape}; leave out alpha, and give each channel of a stack by itself"
+        )
+    companions: list[Any] = [mask, dark]
+    masks, darks = (
+        each if stack and np.shape(each) == pixels.shape else [each] * len(pages)
+        for each in companions
+    )
+    frames = [frame_of(page, masks[n], darks[n], degree, subtract) for n, page in enumerate(pages)]
+    if not (lit := some_of([frame for frame in frames if not is_blank(frame.raw)])):
+        raise ValueError("the image is all zero, or has no finite pixel")
+    common = None
+    if len(lit) > 1 and flat is None and shared is not False:
+        always = shared or not isinstance(image, list | tuple)
+        common = shared_shading([each.thumbnail(side_for(len(lit))) for each in lit], always=always)
+    if isinstance(flat, FlatField) and _is_stack(flat.field):
+        flat = _page(flat, 0)
+    results = [corrected(frame, common if flat is None else given(flat, frame)) for frame in frames]
+    gains = [gain for result in results for gain in result.gain]
+    whole = joined(results, 0)
+    arrays = {name: each.reshape(pixels.shape) for name, each in whole.arrays.items()}
+    subtracted = any(result.subtracted for result in results)
+    return replace(whole, gain=(min(gains), max(gains)), subtracted=subtracted, **arrays)
+
+
+def frame_of(image: Any, mask: Any, dark: Any, degree: int | str, subtract: bool | None) -> Frame:
+    """One image and its options, checked."""
+    if image.dtype.kind not in "iuf":
+        raise ValueError(f"the image must hold levels of brightness, not {image.dtype} values")
     if degree != "auto" and not (isinstance(degree, Integral) and 0 <= degree <= MAX_DEGREE):
         raise ValueError(f'degree must be "auto" or an integer, 0 to {MAX_DEGREE}, not {degree!r}')
-    fixed = None if degree == "auto" else int(degree)
-    masks = None if mask is None else _like(pixels, mask, "mask").astype(bool, copy=False)
-    darks = None if dark is None else _like(pixels, dark, "dark frame")
-    if pixels.ndim == 2:
-        return _flatten_channel(pixels, masks, fixed, darks, subtract)
-
-    def channel(array: NDArray[Any] | None, index: int) -> NDArray[Any] | None:
-        return None if array is None else array[..., index]
-
-    results = {
-        index: _flatten_channel(
-            plane, channel(masks, index), fixed, channel(darks, index), subtract
-        )
-        for index, plane in enumerate(np.moveaxis(pixels, 2, 0))
-        if not is_blank(plane)
-    }
-    return _stacked(pixels, results)
-
-
-def is_blank(pixels: NDArray[Any]) -> bool:
-    """Whether every finite pixel is zero, as in a channel that is not in use."""
-    middle = pixels[len(pixels) // 2]  # one row settles it for nearly every image
-    return not any((np.isfinite(part) & (part != 0)).any() for part in (middle, pixels))
-
-
-def _checked_image(image: ArrayLike) -> NDArray[Any]:
-    pixels = np.asarray(image)
-    if pixels.dtype.kind not in "iuf":
-        raise ValueError(f"the image must hold levels of brightness, not {pixels.dtype} values")
-    if pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,)) or not pixels.size:
-        raise ValueError(
-            f"the image must be (rows, columns) or (rows, columns, 3), not {pixels.shape}; "
-            "leave out alpha, and flatten a stack page by page"
-        )
-    if isinstance(image, np.ma.MaskedArray):
-        pixels = np.where(image.mask, np.float32(np.nan), pixels)
-    if is_blank(pixels):
-        cause = "is all zero" if np.isfinite(pixels).any() else "has no finite pixel"
-        raise ValueError(f"the image {cause}")
-    return pixels
-
-
-def _like(pixels: NDArray[Any], companion: ArrayLike, name: str) -> NDArray[Any]:
-    """One number, one plane or one plane for each channel, viewed in the image's shape."""
-    array = np.asarray(companion)
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"the {name} must hold numbers, not {array.dtype} values")
-    if array.shape not in ((), pixels.shape, pixels.shape[:2]):
-        raise ValueError(f"the {name}'s shape is {array.shape}, but the image's is {pixels.shape}")
-    return np.broadcast_to(array[..., None] if array.ndim < pixels.ndim else array, pixels.shape)
-
-
-def _flatten_channel(
-    raw: NDArray[Any],
-    mask: Flags | None,
-    degree: int | None,
-    dark: NDArray[Any] | None,
-    subtract: bool,
-) -> FlatField:
-    dtype = np.result_type(raw, np.float32)
-    pixels = raw if dark is None else np.subtract(raw, dark, dtype=dtype)
-    finite = np.isfinite(pixels)
+    mask = None if mask is None else _like(image, mask, "mask").astype(bool, copy=False)
     if mask is not None and not mask.any():
         raise ValueError("the mask is empty: it must be true, or non-zero, on the background")
-    found = _estimate_unsaturated(raw, pixels, finite, mask, degree, subtract)
+    dark = None if dark is None else _like(image, dark, "dark frame")
+    black = 0 if image.dtype.kind == "f" else FEW_COUNTS
+    raw = np.ma.getdata(image)
+    if np.ma.is_masked(image):
+        raw = np.where(image.mask, np.float32(np.nan), raw)
+    fixed = None if degree == "auto" else int(degree)
+    return Frame(np.atleast_3d(raw), mask, dark, fixed, subtract, black)
 
-    field = found.basis.surface(found.coefficients, dtype)
+
+def given(flat: Any, frame: Frame) -> Shading:
+    """A saved shading as it is, or a measured flat less the dark frame, which it also holds."""
+    saved = isinstance(flat, Shading)
+    field = _like(frame.raw, flat.field if saved else flat, "flat").astype(frame.dtype)
+    if is_blank(field):
+        raise ValueError("the flat is all zero, or has no finite pixel")
+    unknown = ~np.isfinite(field)  # gets the mean, and so no correction
+    field[unknown] = field.mean(where=~unknown)
+    if not saved and frame.dark is not None:
+        field -= frame.dark
+    subtract = saved and flat.subtracted if frame.subtract is None else frame.subtract
+    dark = np.atleast_3d(flat.dark_field) if saved and flat.dark_field is not None else None
+    return replace(Shading.given(field, subtract), dark_field=dark)
+
+
+def corrected(frame: Frame, shading: Shading | None) -> FlatField:
+    """The frame without its own shading, a set's, or a given one. A blank channel stays blank."""
+    if is_blank(frame.raw):
+        shading = Shading.given(np.zeros(frame.raw.shape, frame.dtype))
+    elif shading is None:
+        shading = own_shading(frame)
+    elif shading.shared:
+        shading = for_frame(shading, frame)
+    values = frame.pixels.astype(frame.dtype)
+    gains = []
+    for index in range(values.shape[2]):
+        plane, field = values[..., index], shading.field[..., index]
+        if is_blank(frame.raw[..., index]):
+            plane[...] = frame.raw[..., index]
+            continue
+        if shading.dark_field is not None:
+            plane -= shading.dark_field[..., index]
+        gains += _remove(plane, field, shading.subtracted)
+    if values.shape[2] > 1:  # a blown highlight's colour is unknown, so it is given none
+        dimmest, top = reduce(np.minimum, np.moveaxis(frame.raw, 2, 0)), ceiling(frame.raw)
+        if np.count_nonzero(dimmest >= top) > 1:
+            blown = (dimmest >= BLOWN * top) & ~shading.background[..., 0]
+            values[blown] = values[blown].max(axis=1, keepdims=True)
+    gain = min(gains, default=1.0), max(gains, default=1.0)
+    return FlatField(**vars(shading), corrected=values, gain=gain)
+
+
+def _remove(plane: Floats, field: Floats, subtract: bool) -> list[float]:
+    """Correct a channel in place, and return the extremes of the gain."""
+    finite = np.isfinite(plane)
     where = True if finite.all() else finite
     lowest = field.min(where=where, initial=np.inf)
-    if where is finite:  # where there is no image, extrapolation must not move the mean
-        np.clip(field, lowest, field.max(where=finite, initial=-np.inf), out=field)
-    mean = field.mean(dtype=float).astype(dtype)
-    if not subtract and not lowest > DIMMEST * abs(mean):
+    mean = field.mean(dtype=float).astype(field.dtype)
+    if subtract:
+        plane -= field
+        plane += mean
+        return [1.0]
+    if not lowest > DIMMEST * abs(mean):
         row, column = np.argwhere((field == lowest) & finite)[0]
         raise ValueError(
             f"the field reaches zero (at row {row}, column {column}), so it cannot be divided out; "
             "crop the unlit part, or subtract the field instead (--subtract, or subtract=True)"
         )
-    corrected = np.subtract(pixels, field) if subtract else np.divide(pixels, field)
-    (np.add if subtract else np.multiply)(corrected, mean, out=corrected)
-    field_std = found.cells.spread(found.std.astype(dtype))
-    return FlatField(
-        field, field_std, corrected, found.background, found.degree, found.curve, subtract
-    )
+    np.divide(plane, field, out=plane, where=where)
+    np.multiply(plane, mean, out=plane, where=where)
+    return [float(mean / field.max(where=where, initial=0)), float(mean / lowest)]
 
 
-def _estimate_unsaturated(
-    raw: NDArray[Any],
-    pixels: NDArray[Any],
-    finite: Flags,
-    mask: Flags | None,
-    degree: int | None,
-    subtract: bool,
-) -> Estimate:
-    """Leave the saturated pixels out, unless they are the background, as on a clean scan."""
-
-    def fit(usable: Flags) -> Estimate:
-        with _THREADS.limit(limits=1, user_api="blas"):
-            return estimate(pixels, usable, degree, search=mask is None, additive=subtract)
-
-    usable = finite if mask is None else finite & mask
-    saturated = saturated_pixels(raw)
-    if saturated is None:
-        return fit(usable)
-    saturated &= usable
-    if 2 * np.count_nonzero(saturated) < np.count_nonzero(usable):
-        return fit(clear_of(saturated, usable))
-    with suppress(TooLittleBackground):
-        found = fit(clear_of(saturated, usable))
-        # What is left is background only if its field goes on rising through the saturated part.
-        above = found.basis.surface(found.coefficients, np.float32) > pixels
-        if above[saturated].mean() > 0.5:
-            return found
-    if raw.dtype.kind in "iu" and raw.max() == np.iinfo(raw.dtype).max:
-        warnings.warn("the background is saturated, so its shading cannot be seen", stacklevel=4)
-    return fit(usable)
+def _is_stack(pixels: NDArray[Any]) -> bool:
+    return pixels.ndim > 3 or (pixels.ndim == 3 and pixels.shape[2] > MOST_CHANNELS)
 
 
-def _stacked(pixels: NDArray[Any], results: dict[int, FlatField]) -> FlatField:
-    """The channels' results side by side. A blank channel stays as it is, with a field of zero."""
-    highest = max(results.values(), key=lambda result: result.degree)
-    stacked = replace(
-        highest,
-        field=np.zeros(pixels.shape, highest.field.dtype),
-        field_std=np.zeros(pixels.shape, highest.field.dtype),
-        corrected=pixels.astype(highest.field.dtype),
-        background=np.zeros(pixels.shape, bool),
-    )
-    for index, result in results.items():
-        for name in ("field", "field_std", "corrected", "background"):
-            getattr(stacked, name)[..., index] = getattr(result, name)
-    return stacked
+def _page(result: FlatField, index: int) -> FlatField:
+    return replace(result, **{name: each[index] for name, each in result.arrays.items()})
+
+
+def _like(pixels: NDArray[Any], companion: ArrayLike, name: str) -> NDArray[Any]:
+    """One number, one plane or one plane for each channel, as (rows, columns, channels)."""
+    array, plane = np.asarray(companion), pixels.shape[:2]
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"the {name} must hold numbers, not {array.dtype} values")
+    if array.shape not in ((), pixels.shape, plane, (*plane, 1)):
+        raise ValueError(f"the {name}'s shape is {array.shape}, but the image's is {pixels.shape}")
+    return np.broadcast_to(np.atleast_3d(array), np.atleast_3d(pixels).shape)

@@ -14,6 +14,7 @@ SIDE = 512  # the most cells along a side
 WILDEST = 1e9  # times the median: a "no data" value, whose square would overflow
 SAMPLED = 128  # about how many rows and columns are looked at for specks
 THRESHOLD = 4.0  # standard deviations at which a single pixel stands out
+GOLDEN = 0.6180339887498949  # the step whose multiples fall most evenly around a circle
 SPECKLED = 0.003  # the share of such pixels in the background that is worth another pass
 
 
@@ -73,5 +74,5 @@ class Means:
 
 def _some_lines(length: int) -> NDArray[np.intp]:
     """Lines spread over a side, the same from either end, at steps that no pattern repeats."""
-    half = (np.arange(SAMPLED // 2) * 0.6180339887498949 % 1 * length).astype(np.intp)
+    half = (np.arange(SAMPLED // 2) * GOLDEN % 1 * length).astype(np.intp)
     return np.unique(np.r_[half, length - 1 - half])

@@ -1,5 +1,6 @@
 """A flat-field correction at a glance."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,6 +8,8 @@ from matplotlib.figure import Figure
 
 from overfit.common.figure import panels, plain
 from overfit.polynomial.plot import draw_curve
+
+from .formats.pages import MARK
 
 if TYPE_CHECKING:
     from .flatten import FlatField
@@ -26,6 +29,8 @@ def plot_flat_field(result: "FlatField", title: str = "") -> Figure:
         before, band, unit = after + field - field.mean(), 1.96 * std, "image units"
     else:
         before, band, unit = after * field / field.mean(), 196 * std / field, "% of the field"
+    if result.dark_field is not None:
+        before += np.atleast_3d(result.dark_field[::step, ::step]).mean(axis=2)
     missing = ~np.isfinite(after)
     field[missing] = band[missing] = np.nan
     low, high = np.percentile([before[~missing], after[~missing]], [0.5, 99.5])
@@ -37,7 +42,14 @@ def plot_flat_field(result: "FlatField", title: str = "") -> Figure:
         return panel.imshow(values, extent=(0, columns, rows, 0), aspect=aspect, **style)
 
     show(axes[0], "Before", before, cmap="gray", vmin=low, vmax=high)
-    show(axes[1], "After", after, cmap="gray", vmin=low, vmax=high)
+    show(
+        axes[1],
+        "After subtracting" if result.subtracted else "After dividing",
+        after,
+        cmap="gray",
+        vmin=low,
+        vmax=high,
+    )
     figure.colorbar(show(axes[2], f"Field, degree {result.degree}", field), label="image units")
     share = result.background.mean()
     show(axes[3], f"Background, in white: {share:.0%}", background, cmap="gray", vmin=0, vmax=1)
@@ -45,8 +57,17 @@ def plot_flat_field(result: "FlatField", title: str = "") -> Figure:
         axes[4], "Uncertainty: the 95% band's half-width", band, cmap="magma", vmin=0
     )
     figure.colorbar(uncertainty, label=unit)
-    draw_curve(axes[5], result.curve, "degree", result.degree)
+    if result.curve is not None:
+        draw_curve(axes[5], result.curve, "degree", result.degree)
     axes[5].set_title("Validation on held-out blocks")
     if title:
         figure.suptitle(plain(title))
     return figure
+
+
+def save_plot(result: "FlatField", title: str, path: Path) -> None:
+    """Write the plot with the mark that lets a rerun replace it."""
+    kind = path.suffix[1:].lower() or "png"
+    by_pillow = kind in ("jpg", "jpeg", "tif", "tiff", "webp")
+    mark: Any = {"pil_kwargs": {"comment": MARK}} if by_pillow else {"metadata": {"Creator": MARK}}
+    plot_flat_field(result, title).savefig(path, dpi=130, format=kind, **mark)

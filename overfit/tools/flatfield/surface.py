@@ -8,7 +8,7 @@ unless the noise is correlated over a fair part of one.
 
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product, takewhile
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from overfit.polynomial.inputs import Indices
 from overfit.polynomial.selection import Curve
 
 from .grid import Basis, Flags, Floats
-from .peak import sample
 from .shrinkage import Shrinkage, factor_of, least_penalty
 
 PERIOD = 5
@@ -25,11 +24,6 @@ MANY_BLOCKS = 15  # along each side; an odd number can be laid out the same from
 GRAINS_PER_BLOCK = 8  # independent patches of noise that a small block must hold
 LOOKAHEAD = 3  # degrees past the simplest that may still be added
 NEGLIGIBLE = 0.01  # a squared change to the surface, as a share of its variance
-CLEARANCE = 8.0  # standard errors by which a surface should stay above zero
-CORNERS = 0.005  # on all but this share of the image
-TOLERATED = 4.0  # at the cost of up to this many times the validation error
-DIMMEST = 0.005  # a field below this share of its mean has reached zero
-UNLIT = 0.05  # of the typical level
 CAUTION = 1.5  # on the variance, which takes the choice of the background to be right
 CONDITION_LIMIT = 1e5  # of a fit without a penalty; a Gram matrix squares it
 ROUNDING = 1e-13  # of a sum of squares taken from a Gram matrix, as a share of the values' own
@@ -51,13 +45,8 @@ def draft_surface(basis: Basis, values: Floats, weights: Floats) -> tuple[Floats
     return basis.surface(factor.solve(len(basis.powers))), basis.variance(covariance)
 
 
-def fit_surface(
-    basis: Basis, values: Floats, weights: Floats, degree: int | None, lit: Flags | None
-) -> Surface:
-    """The shrunken fit of a degree chosen here, or the least-squares fit of a given one.
-
-    The choice avoids, if it can, a surface that may reach zero on the `lit` cells.
-    """
+def fit_surface(basis: Basis, values: Floats, weights: Floats, degree: int | None) -> Surface:
+    """The shrunken fit of a degree chosen here, or the least-squares fit of a given one."""
     basis, shrinkage, gram = _shrunken(basis, values, weights, max(degree or 0, LOOKAHEAD))
     sizes = [basis.size(each) for each in range(basis.degree + 1)]
     factor = factor_of(gram)
@@ -70,8 +59,6 @@ def fit_surface(
     curve = _curve(left_out, folds)
     if degree is None:
         degree = _choose(curve, fits, left_out)
-        if lit is not None:
-            degree = _safe_degree(degree, curve, fits, left_out, basis, lit, (weights > 0) & fine)
         fit, without = fits[degree], left_out[:, degree]
     else:
         fit, without = _least_squares(folds, basis.size(degree), degree)
@@ -151,37 +138,6 @@ def _choose(curve: Curve, fits: Floats, left_out: Floats) -> int:
     while np.sum((fits[last] - fits[degree]) ** 2) > NEGLIGIBLE * variance:
         degree += 1
     return degree
-
-
-def _safe_degree(
-    chosen: int,
-    curve: Curve,
-    fits: Floats,
-    left_out: Floats,
-    basis: Basis,
-    lit: Flags,
-    sound: Flags,
-) -> int:
-    """Step down from a surface that may dive under an object, while the background still fits.
-
-    The `sound` cells are background that differs from the surface by fine noise alone.
-    """
-    tolerated = curve.validation_mse <= TOLERATED * curve.validation_mse[chosen]
-    level = basis.surface(fits[chosen])
-    if not tolerated[0] and level[sound].min(initial=np.inf) < UNLIT * np.median(
-        sample(level, lit)
-    ):
-        return chosen  # the background itself fades to black, which a lower degree would hide
-    lowest = {}
-    for degree in takewhile(tolerated.__getitem__, range(chosen, -1, -1)):
-        level = basis.surface(fits[degree])[lit]
-        std = np.sqrt(basis.variance(_jackknife(fits[degree], left_out[:, degree]))[lit])
-        if np.all(level > std) and np.mean((level < CLEARANCE * std) & ~sound[lit]) < CORNERS:
-            return degree
-        lowest[degree] = level.min() / np.abs(level).mean()
-    # None is sure to stay clear. One that does in fact is still better than one that touches zero.
-    clearest = max(lowest, key=lowest.__getitem__)
-    return clearest if lowest[chosen] <= DIMMEST and lowest[clearest] > UNLIT else chosen
 
 
 def _jackknife(fit: Floats, without: Floats) -> Floats:

@@ -134,7 +134,7 @@ def test_noise_alone_does_not_lower_the_degree(rng):
     assert field_error(found, field) < 0.08
 
 
-def test_a_field_that_fades_to_black_is_refused_though_a_lower_degree_would_not(rng):
+def test_a_field_that_fades_to_black_is_refused(rng):
     field = 1000 * np.cos(np.linspace(0, np.pi / 2, 200)) ** 2
     with pytest.raises(ValueError, match="reaches zero"):
         overfit.flatten(field + 2 * rng.standard_normal((200, 200)))
@@ -224,10 +224,10 @@ def test_each_channel_of_a_colour_image_is_corrected_by_itself(rng):
         (lambda image: {"image": np.nan * image}, "no finite pixel"),
         (lambda image: {"image": image - 150}, "reaches zero"),
         (lambda image: {"image": image - 100}, "reaches zero"),
-        (lambda image: {"image": np.maximum(image - 120, 0)}, "reaches zero"),
+        (lambda image: {"image": np.maximum(image - 120, 0), "subtract": False}, "reaches zero"),
         (lambda image: {"image": -image}, "reaches zero"),
         (lambda image: {"image": image[0]}, "rows, columns"),
-        (lambda image: {"image": np.stack([image] * 5)}, "page by page"),
+        (lambda image: {"image": np.dstack([image] * 4)}, "leave out alpha"),
         (lambda image: {"image": image > 150}, "not bool"),
         (lambda image: {"image": image[:2, :2]}, "too little background"),
         (lambda image: {"mask": image < 0}, "mask is empty"),
@@ -236,6 +236,9 @@ def test_each_channel_of_a_colour_image_is_corrected_by_itself(rng):
         (lambda image: {"mask": image < 105, "degree": 12}, "too one-sided"),
         (lambda image: {"dark": image[1:]}, "dark frame's shape"),
         (lambda image: {"dark": np.nan}, "too little background"),
+        (lambda image: {"flat": image[1:]}, "flat's shape"),
+        (lambda image: {"flat": np.nan * image}, "flat is all zero"),
+        (lambda image: {"flat": image - 150}, "reaches zero"),
         (lambda image: {"degree": -1}, "degree must be"),
         (lambda image: {"degree": 2.5}, "degree must be"),
         (lambda image: {"degree": 99}, "degree must be"),

@@ -11,7 +11,7 @@ import imagecodecs
 import tifffile
 from PIL import Image, ImageOps
 
-from overfit.tools.flatfield.formats.images import read_image, write_image
+from overfit.tools.flatfield.formats.images import is_foreign, read_image, write_image
 
 
 def noise(shape, dtype="uint8", top=256):
@@ -231,3 +231,33 @@ def test_a_huge_image_is_refused_from_its_header(tmp_path):
     for name in ("a.png", "a.tif"):
         with pytest.raises(ValueError, match="50000 × 50000 pixels is too large"):
             read_image(tmp_path / name)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+@pytest.mark.parametrize("block", [b"nonsense", b"II*\0", b"MM\0*\0\0\0\x08\0\x09"])
+@pytest.mark.filterwarnings("ignore:.*EXIF data")
+def test_a_malformed_exif_block_is_no_obstacle(block, suffix, tmp_path):
+    Image.new("L", (16, 16), 90).save(path := tmp_path / f"a{suffix}", exif=b"Exif\0\0" + block)
+    np.testing.assert_array_equal(Image.open(copied(path)), 90)
+
+
+def test_a_16_bit_image_keeps_imagejs_lookup_table(tmp_path):
+    table = noise((3, 256), "uint16", 65536)
+    tifffile.imwrite(tmp_path / "a.tif", noise((9, 12), "uint16"), imagej=True, colormap=table)
+    with tifffile.TiffFile(copied(tmp_path / "a.tif")) as new:
+        np.testing.assert_array_equal(new.pages[0].colormap, table)
+
+
+def test_a_stale_description_is_no_damage(tmp_path):
+    description = '{"shape": [5, 7, 7]}'
+    tifffile.imwrite(tmp_path / "a.tif", noise((2, 9, 12)), description=description, metadata=None)
+    assert len(read_image(tmp_path / "a.tif")) == 2
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".png", ".jpg"])
+def test_a_result_is_marked_once(suffix, tmp_path):
+    Image.fromarray(noise((9, 12))).save(source := tmp_path / f"a{suffix}")
+    assert is_foreign(source)
+    twice = copied(copied(source).replace(source))
+    assert not is_foreign(twice)
+    assert twice.read_bytes().count(b"overfit flatten") == 1

@@ -1,9 +1,10 @@
 """Reading and writing TIFF, PNG and JPEG files as lists of pages."""
 
+import mmap
 from pathlib import Path
 
 from . import jpeg, png, tiff
-from .pages import Page
+from .pages import MARK, Page
 
 FORMATS = {".tif": tiff, ".tiff": tiff, ".png": png, ".jpg": jpeg, ".jpeg": jpeg}
 
@@ -26,14 +27,27 @@ def check_format(path: Path, pages: list[Page]) -> None:
     """Refuse a name whose format would lose something that the pages have."""
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"{path}: an image's name must end in one of {', '.join(FORMATS)}")
-    if loss := FORMATS[path.suffix.lower()].cannot_hold(pages):
+    if loss := FORMATS[path.suffix.lower()].cannot_hold(_as_held(path, pages)):
         raise ValueError(f"{path}: this format cannot hold {loss}; write a .tif file")
 
 
 def write_image(path: Path, pages: list[Page]) -> None:
     """Write the pages in the format that the path's ending names."""
     check_format(path, pages)
-    FORMATS[path.suffix.lower()].write(path, pages)
+    FORMATS[path.suffix.lower()].write(path, _as_held(path, pages))
+
+
+def _as_held(path: Path, pages: list[Page]) -> list[Page]:
+    """Only TIFF keeps a lookup table beside the levels."""
+    return pages if FORMATS[path.suffix.lower()] is tiff else [page.coloured() for page in pages]
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether a file is there that holds something, and lacks our mark."""
+    if not path.exists() or not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(MARK.encode()) < 0
 
 
 def images_in(folder: Path) -> list[Path]:

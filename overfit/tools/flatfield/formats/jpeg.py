@@ -7,7 +7,7 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from .exif import exif_of, orientation_of
-from .pages import Page, check_size
+from .pages import MARK, Page, check_size
 
 SIGNATURES = (b"\xff\xd8\xff",)
 _MODES = {"grey": "L", "RGB": "RGB", "CMYK": "CMYK"}
@@ -47,6 +47,8 @@ def cannot_hold(pages: list[Page]) -> str | None:
 def write(path: Path, pages: list[Page]) -> None:
     (page,) = pages
     pixels = ~page.pixels if page.colours == "CMYK" else page.pixels
+    native = page.native.get("jpeg", {})
+    comment = (native.get("comment") or b"").removesuffix(MARK.encode()).rstrip()
     Image.frombytes(_MODES[page.colours], pixels.shape[1::-1], pixels.tobytes()).save(
         path,
         "JPEG",
@@ -55,5 +57,6 @@ def write(path: Path, pages: list[Page]) -> None:
         dpi=page.dpi or (0, 0),
         icc_profile=page.icc_profile,
         exif=exif_of(page),
-        **page.native.get("jpeg", {}),
+        comment=(comment + b"\n" + MARK.encode()).lstrip(),
+        xmp=native.get("xmp"),
     )

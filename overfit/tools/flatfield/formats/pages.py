@@ -1,11 +1,12 @@
 """One page of an image file, in the form that every format is read into and written from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+MARK = "Written by overfit flatten"  # in the metadata of every result
 MAX_PAGE_PIXELS = 250_000_000
 MAX_FILE_SAMPLES = 2_000_000_000
 
@@ -22,6 +23,10 @@ class Page:
     dpi: tuple[float, float] | None = None
     icc_profile: bytes | None = None
     exif: bytes | None = None
+    table: NDArray[Any] | None = None  # (levels, 3): the colours in which the first channel shows
+    channel: int = 0  # in a stack that has a page for each channel
+    no_data: float | None = None  # the value of a pixel that was not measured
+    note: str = ""  # what follows the mark in a TIFF
     native: dict[str, Any] = field(default_factory=dict)  # by format: what only that one can hold
 
     @property
@@ -42,6 +47,16 @@ class Page:
         down = -1 if self.orientation in (3, 4, 7, 8) else 1
         across = -1 if self.orientation in (2, 3, 6, 7) else 1
         return turned[::down, ::across]
+
+    def coloured(self) -> "Page":
+        """The page with its lookup table applied, followed by any further samples."""
+        if self.table is None:
+            return self
+        stretch = np.iinfo(self.table.dtype).max // (len(self.table) - 1)
+        others = self.pixels[..., 1:].astype(self.table.dtype) * stretch
+        pixels = np.dstack([self.table[self.pixels[..., 0].astype(np.uint16)], others])
+        alpha = self.alpha and self.alpha + 2
+        return replace(self, pixels=pixels, colours="RGB", alpha=alpha, bits=None, table=None)
 
 
 def check_size(rows: int, columns: int, samples_in_file: int) -> None:

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
-from PIL.PngImagePlugin import ChunkStream, PngImageFile, putchunk
+from PIL.PngImagePlugin import PngImageFile
 
 from .exif import exif_of, orientation_of
-from .pages import Page, check_size
+from .pages import MARK, Page, check_size
 
 SIGNATURES = (b"\x89PNG\r\n\x1a\n",)
 _HEADER_BYTES = 33  # the signature and the IHDR chunk
 _CARRIED = {b"pHYs", b"gAMA", b"cHRM", b"sRGB", b"cICP", b"tEXt", b"zTXt", b"iTXt"}
+_MARK = b"Software\0" + MARK.encode()
 _INCH = 0.0254
 
 # libpng remarks on colour profiles, which are only passed on.
@@ -69,7 +70,7 @@ def write(path: Path, pages: list[Page]) -> None:
     with path.open("wb") as file:
         file.write(encoded[:_HEADER_BYTES])
         for name, content in _metadata_chunks(page):
-            putchunk(file, name, content)
+            file.write(len(content).to_bytes(4) + name + content + _checksum(name, content))
         file.write(encoded[_HEADER_BYTES:])
 
 
@@ -77,16 +78,18 @@ def _carried_chunks(path: Path) -> Iterator[tuple[bytes, bytes]]:
     """The chunks that still hold for new pixels. Reading to the last shows the file to be whole."""
     with path.open("rb") as file:
         file.seek(len(SIGNATURES[0]))
-        stream, name = ChunkStream(file), b""
+        name = b""
         while name != b"IEND":
-            try:
-                name, _, length = stream.read()
-                content = file.read(length)
-                stream.crc(name, content)
-            except (SyntaxError, struct.error) as error:
-                raise ValueError("it is truncated or damaged") from error
-            if name in _CARRIED:
+            length, name = int.from_bytes(file.read(4)), file.read(4)
+            content = file.read(length)
+            if file.read(4) != _checksum(name, content):
+                raise ValueError("it is truncated or damaged")
+            if name in _CARRIED and content != _MARK:
                 yield name, content
+
+
+def _checksum(name: bytes, content: bytes) -> bytes:
+    return zlib.crc32(content, zlib.crc32(name)).to_bytes(4)
 
 
 def _metadata_chunks(page: Page) -> Iterator[tuple[bytes, bytes]]:
@@ -94,6 +97,7 @@ def _metadata_chunks(page: Page) -> Iterator[tuple[bytes, bytes]]:
         yield from page.native["png"]["chunks"]
     elif page.dpi:
         yield b"pHYs", struct.pack(">IIB", *(round(dots / _INCH) for dots in page.dpi), 1)
+    yield b"tEXt", _MARK
     if page.icc_profile:
         yield b"iCCP", b"ICC profile\0\0" + zlib.compress(page.icc_profile)
     if exif := exif_of(page):

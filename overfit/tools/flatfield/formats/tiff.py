@@ -1,10 +1,12 @@
 """TIFF files, through tifffile.
 
 Pages are copied one by one with their descriptions, so that an ImageJ or OME stack keeps its axes
-and its pixel size without either being parsed.
+and its pixel size. A palette that is a smooth ramp, or is ImageJ's, only shows measured levels, and
+stays beside them. Any other holds the image's own colours.
 """
 
 import logging
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -18,14 +20,14 @@ import tifffile
 from numpy.typing import NDArray
 from tifffile import COMPRESSION, DATATYPE, EXTRASAMPLE, PHOTOMETRIC, RESUNIT
 
-from .pages import Page, check_size
+from .pages import MARK, Page, check_size
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _COLOURS = {
     PHOTOMETRIC.MINISBLACK: "grey",
     PHOTOMETRIC.MINISWHITE: "grey",
     PHOTOMETRIC.RGB: "RGB",
-    PHOTOMETRIC.PALETTE: "RGB",
+    PHOTOMETRIC.PALETTE: "grey",
     PHOTOMETRIC.SEPARATED: "CMYK",
 }
 _PHOTOMETRIC = {
@@ -37,30 +39,51 @@ _INK = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.SEPARATED)  # a higher value is less
 _ALPHA = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 _KEPT_COMPRESSION = (COMPRESSION.NONE, COMPRESSION.LZW, COMPRESSION.PACKBITS, COMPRESSION.ZSTD)
 _UNITS_PER_INCH = {RESUNIT.INCH: 1.0, RESUNIT.CENTIMETER: 2.54}
-_DESCRIPTION, _ORIENTATION = 270, 274
-# Beside all text: position, page number, XMP, ImageJ's and GeoTIFF's tags. An unknown binary
-# tag may point into the old file.
-_CARRIED = {286, 287, 297, 700, 50838, 50839, 33550, 33922, 34264, 34735, 34736}
+_PROCESSING_SOFTWARE, _DESCRIPTION, _ORIENTATION, _TABLE, _NO_DATA = 11, 270, 274, 320, 42113
+# Beside all text: position, page number, lookup table, XMP, ImageJ's and GeoTIFF's tags.
+# An unknown binary tag may point into the old file.
+_CARRIED = {286, 287, 297, 320, 700, 50838, 50839, 33550, 33922, 34264, 34735, 34736}
+_DEPTH = re.compile(rb'(?:(?<=SignificantBits=")|(?<="BitDepth":)|(?<="BitDepth": ))\d+')
+_SMOOTH = 0.01  # of a table's range: how far its colours usually lie off their neighbours' line
 _CLASSIC_BYTES = 2**31  # half of what 32-bit offsets reach, since LZW can make noise larger
 
 
 def read(path: Path) -> list[Page]:
-    with _damage_raised(), tifffile.TiffFile(path) as file:
+    with _logged() as errors, tifffile.TiffFile(path) as file:
         stored = [page.aspage() for page in file.pages]
         if not stored:
             raise ValueError("it is truncated before its first page")
+        # tifffile logs a broken chain of pages or tags, and carries on. What it logs later concerns
+        # the description, which may be stale in a sound file.
+        damage = errors[:1]
         # Some writers describe only the first page of a stack, and put the others right after it.
         packed = len(stored) == 1 and not file.is_ome and file.series[0].is_truncated
         samples = file.series[0].size if packed else sum(page.size for page in stored)
         for page in stored:
             check_size(page.imagelength, page.imagewidth, samples)
             _check_page(page, file.filehandle.size)
+        if damage:
+            raise ValueError(f"it is truncated or damaged ({damage[0]})")
         if any(page.subifds for page in stored):
             warnings.warn(f"{path}: its reduced-resolution copies are left out", stacklevel=2)
-        if not packed:
-            return [_page(page, page.asarray()) for page in stored]
-        planes = file.series[0].asarray().reshape(-1, *stored[0].shape)
-        return _unpacked([_page(stored[0], plane) for plane in planes])
+        if packed:
+            planes = file.series[0].asarray().reshape(-1, *stored[0].shape)
+            pages = _unpacked([_page(stored[0], plane) for plane in planes])
+        else:
+            pages = [_page(page, page.asarray()) for page in stored]
+        channels = dict(_channels(file)) if len(pages) > 1 else {}
+    return [replace(page, channel=channels.get(index, 0)) for index, page in enumerate(pages)]
+
+
+def _channels(file: tifffile.TiffFile) -> Iterator[tuple[Any, int]]:
+    """The index and the channel of each page of a series that has a page for each channel."""
+    for series in file.series:
+        if (axis := series.axes.find("C")) >= 0:
+            run = math.prod(series.shape[axis + 1 :]) // series.keyframe.size
+            for n in range(series.size // series.keyframe.size if run else 0):
+                page = None if series.is_truncated else series[n]
+                if series.is_truncated or (page is not None and page.parent is file):
+                    yield n if page is None else page.index, n // run % series.shape[axis]
 
 
 def cannot_hold(pages: list[Page]) -> None:
@@ -70,10 +93,12 @@ def cannot_hold(pages: list[Page]) -> None:
 def write(path: Path, pages: list[Page]) -> None:
     large = sum(page.pixels.nbytes for page in pages) > _CLASSIC_BYTES
     byteorder = pages[0].native.get("tiff", {}).get("byteorder")  # that of the carried tags
+    whole = [page.pixels for page in pages if page.pixels.dtype.kind == "u"]
+    depth = max((int(pixels.max()).bit_length() for pixels in whole), default=0)
     # Left to itself, tifffile puts a description of its own in a file named .ome.tif.
     with tifffile.TiffWriter(path, bigtiff=large, byteorder=byteorder, ome=False) as file:
         for page in pages:
-            options = _options(page)
+            options = _options(page, depth)
             pixels = _inverted(page) if options["photometric"] in _INK else page.pixels
             if pixels.shape[2] == 1:
                 pixels, options["planarconfig"] = pixels[..., 0], None
@@ -96,23 +121,20 @@ def _unpacked(pages: list[Page]) -> list[Page]:
 
 
 @contextmanager
-def _damage_raised() -> Iterator[None]:
-    """tifffile logs a broken chain of pages or tags, and carries on with what it has."""
-    records: list[logging.LogRecord] = []
+def _logged() -> Iterator[list[str]]:
+    """The errors that tifffile logs, with all of its remarks kept off the terminal."""
+    errors: list[str] = []
 
     def withhold(record: logging.LogRecord) -> bool:
-        records.append(record)
+        if record.levelno >= logging.ERROR:
+            errors.append(record.getMessage())
         return False
 
     tifffile.logger().addFilter(withhold)
     try:
-        yield
+        yield errors
     finally:
         tifffile.logger().removeFilter(withhold)
-    for record in records:
-        # Complaints about a series concern the description, which may be stale in a sound file.
-        if record.levelno >= logging.ERROR and " series " not in record.getMessage():
-            raise ValueError(f"it is truncated or damaged ({record.getMessage()})")
 
 
 def _check_page(page: tifffile.TiffPage, file_bytes: int) -> None:
@@ -135,8 +157,9 @@ def _page(stored: tifffile.TiffPage, samples: NDArray[Any]) -> Page:
     pixels = np.moveaxis(samples, 0, 2) if stored.axes == "SYX" else np.atleast_3d(samples)
     narrow = pixels.dtype.kind == "u" and stored.bitspersample in range(8 * pixels.itemsize)
     bits = stored.bitspersample if narrow else None
-    if stored.photometric == PHOTOMETRIC.PALETTE:
-        pixels, bits = _palette_colours(stored, pixels), None
+    table = _table(stored) if stored.photometric == PHOTOMETRIC.PALETTE else None
+    coloured = table is not None and not stored.parent.is_imagej and not _is_ramp(table, pixels)
+    no_data = stored.tags.valueof(_NO_DATA)
     extras = enumerate(stored.extrasamples, start=pixels.shape[2] - len(stored.extrasamples))
     per_inch = _UNITS_PER_INCH.get(RESUNIT(stored.resolutionunit))
     across, down = stored.resolution
@@ -148,20 +171,29 @@ def _page(stored: tifffile.TiffPage, samples: NDArray[Any]) -> Page:
         orientation=int(stored.tags.valueof(_ORIENTATION, 1)),
         dpi=(across * per_inch, down * per_inch) if per_inch and 282 in stored.tags else None,
         icc_profile=stored.iccprofile,
-        native={"tiff": _native(stored, bits)},
+        table=table,
+        no_data=float(no_data.replace(",", ".")) if no_data else None,
+        note=str(stored.tags.valueof(_PROCESSING_SOFTWARE, "")).removeprefix(MARK).lstrip("; "),
+        native={"tiff": _native(stored, None if coloured else bits, coloured)},
     )
+    page = page.coloured() if coloured else page
     return replace(page, pixels=_inverted(page)) if stored.photometric in _INK else page
 
 
-def _palette_colours(stored: tifffile.TiffPage, pixels: NDArray[Any]) -> NDArray[Any]:
-    """8-bit colours where the palette's 16 bits hold no more, followed by any further samples."""
+def _table(stored: tifffile.TiffPage) -> NDArray[Any]:
+    """8-bit colours where the palette's 16 bits hold no more."""
     palette = np.asarray(stored.colormap).T
     high, low = np.divmod(palette, 256)
     if not high.any() or np.all((low == 0) | (low == high)):
         palette = (high if high.any() else low).astype(np.uint8)
-    colours = palette[pixels[..., 0].astype(np.uint16)]
-    stretch = np.iinfo(palette.dtype).max // (2**stored.bitspersample - 1)
-    return np.dstack([colours, pixels[..., 1:].astype(palette.dtype) * stretch])
+    return palette
+
+
+def _is_ramp(table: NDArray[Any], pixels: NDArray[Any]) -> bool:
+    """Whether the colours run on smoothly, up to the last that is in use or is not black."""
+    last = max(int(pixels[..., 0].max()), *np.flatnonzero(table.any(axis=1))[-1:], 2)
+    bends = np.abs(np.diff(table[: last + 1] / np.iinfo(table.dtype).max, 2, axis=0))
+    return len(bends) > 0 and bool(np.median(bends.max(axis=1)) < _SMOOTH)
 
 
 def _inverted(page: Page) -> NDArray[Any]:
@@ -175,19 +207,18 @@ def _inverted(page: Page) -> NDArray[Any]:
     return pixels
 
 
-def _native(stored: tifffile.TiffPage, bits: int | None) -> dict[str, Any]:
+def _native(stored: tifffile.TiffPage, bits: int | None, coloured: bool) -> dict[str, Any]:
     """The arguments with which tifffile writes a page like this one."""
-    palette = stored.photometric == PHOTOMETRIC.PALETTE
     kept = stored.compression in _KEPT_COMPRESSION
     compression = COMPRESSION.NONE if bits else stored.compression if kept else "zlib"
     imagej = stored.parent.is_imagej
-    # Other descriptions than ImageJ's count the channels, of which a palette's page gains two.
-    stale = {_DESCRIPTION} if palette and not imagej else set()
+    # A description counts the channels, of which a page that is coloured gains two.
+    stale = {_PROCESSING_SOFTWARE, *([_DESCRIPTION, _TABLE] if coloured else [])}
     resolution = stored.tags.valueof("XResolution"), stored.tags.valueof("YResolution")
     known = all(ratio and ratio[1] for ratio in resolution)
     return {
         "byteorder": stored.parent.byteorder,
-        "photometric": PHOTOMETRIC.RGB if palette else _photometric(stored),
+        "photometric": PHOTOMETRIC.RGB if coloured else _photometric(stored),
         "planarconfig": stored.planarconfig,
         "extrasamples": stored.extrasamples or None,
         "compression": compression,
@@ -218,7 +249,7 @@ def _self_contained(description: tifffile.TiffTag) -> tuple[Any, ...]:
     return code, kind, len(xml), xml, once
 
 
-def _options(page: Page) -> dict[str, Any]:
+def _options(page: Page, depth: int) -> dict[str, Any]:
     options = {
         "photometric": _PHOTOMETRIC[page.colours],
         "planarconfig": tifffile.PLANARCONFIG.CONTIG,
@@ -230,7 +261,12 @@ def _options(page: Page) -> dict[str, Any]:
         **page.native.get("tiff", {}),
     }
     options.pop("byteorder", None)
+    mark = f"{MARK}; {page.note}".rstrip("; ")
+    tags: list[Any] = [(_PROCESSING_SOFTWARE, DATATYPE.ASCII, 0, mark, False)]
+    for code, kind, count, value, once in options["extratags"]:
+        if kind == DATATYPE.ASCII:  # a gain can take values past the depth that the text declares
+            value = _DEPTH.sub(lambda bits: b"%d" % max(int(bits[0]), depth), value)
+        tags.append((code, kind, count, value, once))
     if page.orientation != 1:
-        turn = _ORIENTATION, DATATYPE.SHORT, 1, page.orientation, False
-        options["extratags"] = [*options["extratags"], turn]
-    return options
+        tags.append((_ORIENTATION, DATATYPE.SHORT, 1, page.orientation, False))
+    return options | {"extratags": tags}
