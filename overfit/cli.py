@@ -29,7 +29,7 @@ COMMANDS = {
     ),
     "flatten": (
         "overfit.tools.flatfield.command",
-        "divide the uneven illumination out of an image",
+        "take the uneven illumination out of an image",
     ),
 }
 
