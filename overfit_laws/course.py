@@ -63,6 +63,7 @@ class Course:
     conventions: Sequence[str] = ()
     points: Mapping[str, float] = field(default_factory=dict)
     tiers: Collection[str] | None = None
+    skipped_chapters: Collection[str] = ()
     files: Sequence[str] = ()
     forbidden: Sequence[str] = ()
     stand_ins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

@@ -60,3 +60,6 @@ class _Older(np.ndarray[Any, Any]):
 
 # Modules that templates import only to draw. A stand-in for them takes any call and does nothing.
 PLOTTING: dict[str, dict[str, Any]] = {"matplotlib": {}, "mpl_toolkits": {}, "seaborn": {}}
+
+# Chapters that call scikit-learn as a witness. They catch nothing more, and its import is slow.
+WITNESSES = ("agreement", "scikit_learn", "descent_agreement")

@@ -47,7 +47,9 @@ class Scope:
         ]
 
     def includes(self, chapter: str) -> bool:
-        return not self.chapters or chapter in self.chapters
+        if self.chapters:
+            return chapter in self.chapters
+        return chapter not in self.course.skipped_chapters
 
     def validate(self, chapters: Collection[str], laws: Iterable[str], judged: set[str]) -> None:
         """Refuse any name that means nothing."""

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from overfit_laws import Course, convention
-from overfit_laws.mappings import PLOTTING, column, older, parts, shaped, zeros
+from overfit_laws.mappings import PLOTTING, WITNESSES, column, older, parts, shaped, zeros
 
 CURVES = ("learningCurve", "validationCurve")
 convention(
@@ -28,6 +28,7 @@ course = Course(
     files=["exercise5.ipynb"],
     tiers=["mathematics"],
     conventions=["cost_halved", "half_mse", "iterative_solver"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stub=zeros,
     stand_ins={"utils": {"trainLinearReg": train}, "submission": {}, **PLOTTING},

@@ -12,7 +12,7 @@ from overfit_laws.failure import DoesNotApply
 from overfit_laws.functions import descent, linear
 from overfit_laws.functions.conventions import mean_square, once
 from overfit_laws.kinds import WrongKind
-from overfit_laws.mappings import PLOTTING, column, older, parts, shaped
+from overfit_laws.mappings import PLOTTING, WITNESSES, column, older, parts, shaped
 from overfit_laws.problems.descent import point, points
 
 
@@ -30,6 +30,7 @@ course = Course(
     files=["implementations.py", "ex03.ipynb", "ex04.ipynb"],
     tiers=["mathematics"],
     conventions=["constant_penalised", "cost_halved", "squared_loss", "stops_when_settled"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stand_ins={
         "costs": {"compute_mse": half_mse, "compute_loss": half_mse},
@@ -245,6 +246,8 @@ def fit(name, shape, order, hw, X, y, w=None, alpha=0.0, rate=0.0, steps=1):
         arguments += [shape(w).copy(), steps, rate]
     result = getattr(hw, name)(*arguments)
     named = dict(zip(order, parts(result, *order) if order[1:] else [result], strict=True))
+    if np.size(named["w"]) == 1 < np.size(named.get("loss")):
+        raise WrongKind("(w, loss)", "(loss, w)", "The weights come first.")
     return shaped(named["w"], *shape(X[0]).shape).ravel(), named.get("loss")
 
 

@@ -6,9 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from overfit_laws import Cases, Course, convention, expect, function, kinds, law, mistakes
-from overfit_laws.failure import DoesNotApply
 from overfit_laws.functions import descent, linear
-from overfit_laws.mappings import PLOTTING, column, older, parts, shaped
+from overfit_laws.mappings import PLOTTING, WITNESSES, column, older, parts, shaped
 from overfit_laws.problems.descent import point, points
 from overfit_laws.problems.matrices import regression
 
@@ -16,6 +15,7 @@ course = Course(
     files=["regression.py"],
     tiers=["mathematics"],
     conventions=["cost_halved", "from_zeros", "rows_in_turn", "rmse", "equal_folds"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stand_ins=PLOTTING,
 )
@@ -80,15 +80,17 @@ def fold_rmses(X, y, k, alpha):
 def test_the_errors_are_listed_in_the_order_of_the_folds(subject, k, size):
     """Entry i of the list is the error on the i-th block of rows.
 
-    The list shows what the mean hides: a fold that stands out holds rows unlike the others.
+    The list shows what the mean hides: a fold that stands out holds rows unlike the others. The
+    template of 2022 asks for the mean alone.
 
     Catches: the folds in another order; their mean in every entry.
 
     Hint: Which rows does your first fold hold?
     """
     table = regression(np.random.default_rng(k), k * size, 2)
-    expected = fold_rmses(table.X, table.y, k, 2.0)
-    expect.close(subject(table.X, table.y, k, 2.0), expected, 1e-6, "the folds' errors")
+    observed, errors = (f(table.X, table.y, k, 2.0) for f in (subject, fold_rmses))
+    expected = errors if len(observed) > 1 else [np.mean(errors)]
+    expect.close(observed, expected, 1e-6, "the folds' errors")
 
 
 @mistakes(
@@ -132,10 +134,7 @@ def cross_validate(method, col, X, y, alpha, folds):
 
 
 def list_errors(method, col, X, y, k, alpha):
-    errors = np.ravel(method(X, col(y), k, alpha))
-    if len(errors) == 1:  # their mean, as in 2022
-        raise DoesNotApply
-    return errors
+    return np.ravel(method(X, col(y), k, alpha))
 
 
 sets("rmse", "rmse")(lambda rmse, col, y, predicted: rmse(col(predicted), col(y)))

@@ -4,12 +4,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from overfit_laws import Cases, Course, expect, function, kinds, law, mistakes
-from overfit_laws.mappings import PLOTTING, shaped
+from overfit_laws.mappings import PLOTTING, WITNESSES, shaped
 from overfit_laws.problems.matrices import with_ones
 
 course = Course(
     files=["featuremap.py"],
     tiers=["mathematics"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stand_ins={"util": {}, **PLOTTING},
 )

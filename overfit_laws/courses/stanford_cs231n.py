@@ -6,11 +6,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from overfit_laws import Cases, Course, expect, function, kinds, law, mistakes
-from overfit_laws.mappings import shaped, zeros
+from overfit_laws.mappings import WITNESSES, shaped, zeros
 from overfit_laws.problems.matrices import regressions
 
 course = Course(
     files=["k_nearest_neighbor.py"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stub=zeros,
     stand_ins={"past.builtins": {"xrange": range}, "builtins": {"xrange": range}, "future": {}},

@@ -6,13 +6,14 @@ import numpy as np
 
 from overfit_laws import Course, convention, expect, function, kinds, law, mistakes
 from overfit_laws.functions import linear
-from overfit_laws.mappings import PLOTTING, nothing, shaped
+from overfit_laws.mappings import PLOTTING, WITNESSES, nothing, shaped
 from overfit_laws.problems.matrices import regression, regressions
 
 course = Course(
     files=["linear_regression.py"],
     tiers=["mathematics"],
     conventions=["constant_penalised"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stub=nothing,
     stand_ins=PLOTTING,

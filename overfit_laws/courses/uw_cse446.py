@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from overfit_laws import Cases, Course, expect, function, kinds, law, mistakes
 from overfit_laws.functions import linear
 from overfit_laws.functions.conventions import mean_square, once
-from overfit_laws.mappings import PLOTTING, column, older, parts, shaped
+from overfit_laws.mappings import PLOTTING, WITNESSES, column, older, parts, shaped
 from overfit_laws.problems.matrices import with_ones
 
 course = Course(
     files=["polyreg.py"],
     tiers=["mathematics"],
+    skipped_chapters=WITNESSES,
     only_definitions=True,
     stand_ins={
         "utils": {"problem": SimpleNamespace(tag=lambda *a, **k: lambda tagged: tagged)},
