@@ -30,7 +30,7 @@ course = Course(
     files=["implementations.py", "ex03.ipynb", "ex04.ipynb"],
     tiers=["mathematics"],
     conventions=["constant_penalised", "cost_halved", "squared_loss", "stops_when_settled"],
-    skipped_chapters=WITNESSES,
+    skipped_chapters=[*WITNESSES, "training_time"],
     only_definitions=True,
     stand_ins={
         "costs": {"compute_mse": half_mse, "compute_loss": half_mse},

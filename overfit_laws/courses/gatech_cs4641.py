@@ -15,7 +15,7 @@ course = Course(
     files=["regression.py"],
     tiers=["mathematics"],
     conventions=["cost_halved", "from_zeros", "rows_in_turn", "rmse", "equal_folds"],
-    skipped_chapters=WITNESSES,
+    skipped_chapters=[*WITNESSES, "training_time", "sampled_rows"],
     only_definitions=True,
     stand_ins=PLOTTING,
 )

@@ -46,12 +46,13 @@ def regression(rng: np.random.Generator, n: int = 0, p: int = 0) -> Regression:
 @st.composite
 def small_regressions(draw: st.DrawFn, max_columns: int = 4, max_spare: int = 5) -> Regression:
     """Small whole numbers, all drawn. Rows along the axes are added if the rank needs them."""
+    # The table is drawn at full width and cut afterwards, so that its columns can shrink away.
     p = draw(st.integers(2, max_columns))
-    row = st.tuples(*[st.integers(-3, 3)] * (p - 1), st.integers(-9, 9))
-    table = np.array(draw(st.lists(row, min_size=p + 1, max_size=p + max_spare)), float)
-    X, y = with_ones(table[:, :-1]), table[:, -1]
+    row = st.tuples(st.integers(-9, 9), *[st.integers(-3, 3)] * (max_columns - 1))
+    table = np.array(draw(st.lists(row, min_size=3, max_size=max_columns + max_spare)), float)
+    X, y = with_ones(table[: p + max_spare, 1:p]), table[: p + max_spare, 0]
     for axis in np.vstack([np.eye(p - 1), -np.eye(p - 1)]):
-        if np.linalg.cond(X) > MAX_CONDITION:
+        if len(X) <= p or np.linalg.cond(X) > MAX_CONDITION:
             X = np.vstack([X, [1, *axis]])
     y = np.resize(y, len(X))
     y[-1] += not np.ptp(y)
