@@ -11,7 +11,7 @@ from ..catalogue import convention
 Array = NDArray[Any]
 Factor = Callable[[int], float]  # of the number of rows
 Error = Callable[[Array], float]  # of the residuals
-Scaling = Callable[[Array], Array] | None  # of the training columns: what each is divided by
+Scaler = Callable[[Array], Array] | None  # of the training columns: what each is divided by
 Shuffle = Callable[[int, np.random.Generator], Array]  # an order for n rows
 
 EXACT = 1e-6  # relative; a direct solver does far better on the laws' well-conditioned problems
@@ -67,16 +67,16 @@ convention("sample_deviation", "{function} with the divisor n − 1", ddof=1)
 convention("no_epsilon", "{function} with nothing added to the variance", epsilon=0.0)
 convention("epsilon_in_variance", "{function} with 1e-5 added to the variance", epsilon=1e-5)
 
-convention("unscaled", "{function} on the columns as they are given", scaling=None)
+convention("unscaled", "{function} on the columns as they are given", scaler=None)
 convention(
     "standardised_inside",
     "{function} on columns that each fit standardises",
-    scaling=lambda columns: columns.std(axis=0),
+    scaler=lambda columns: columns.std(axis=0),
 )
 convention(
     "standardised_inside_by_sample_deviation",
     "{function} on columns that each fit standardises, with the divisor n − 1",
-    scaling=lambda columns: columns.std(axis=0, ddof=1),
+    scaler=lambda columns: columns.std(axis=0, ddof=1),
 )
 
 # A course that passes a seed needs no convention: its mapping draws one from the generator.

@@ -12,7 +12,7 @@ from ..problems.penalised import Method
 from ..problems.polynomials import monomials
 from ..problems.tables import for_lasso
 from . import library
-from .conventions import EXACT, Array, Factor, Scaling, mean_square, once
+from .conventions import EXACT, Array, Factor, Scaler, mean_square, once
 
 convention("constant_column", "{function} with a column of ones", constant_column=True)
 convention("no_constant_column", "{function} without the column of ones", constant_column=False)
@@ -97,24 +97,26 @@ def ridge(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
-    scaling: Scaling = None,
+    scaler: Scaler = None,
     accuracy: float = EXACT,
 ) -> Array:
     """Return the weights w with the least sum of (y - X @ w)**2 plus alpha times the sum of
     w[1:]**2. alpha >= 0.
     """
-    return Method(constant_penalised, alpha_factor, scaling).ridge(X, y, alpha)
+    return Method(constant_penalised, alpha_factor, scaler).ridge(X, y, alpha)
 
 
 def _lasso_table(rng: np.random.Generator) -> tuple[Array, Array, float]:
-    """A penalty that removes some of the weights, on weights of both signs."""
-    X = for_lasso(regression(rng, p=5)).X
-    w = np.array([2.0, *rng.permutation([2.5, -2, 0.9, 0.2])])[: X.shape[1]]
-    return X, X @ w + rng.standard_normal(len(X)), len(X) * rng.uniform(0.6, 1)
+    """Slopes of both signs, one of which the penalty removes. Small and large alphas differ in
+    which of their multiples they tell apart, so there are both.
+    """
+    X, noise = for_lasso(regression(rng, 12, 5)).X, rng.standard_normal(12)
+    w = np.array([2.0, *rng.permutation([4, -3, 0.9, 0.05])])[: X.shape[1]]
+    y = X @ (w - least_squares(X, noise)) + noise
+    return X, y, rng.choice([2.5, 8]) * rng.uniform(0.9, 1.2)
 
 
-# An objective within 1e-4 of its minimum leaves the weights about 1e-2 from theirs.
-@function(WEIGHTS, sample=_lasso_table, tolerance=1e-2)
+@function(WEIGHTS, sample=_lasso_table, tolerance=3e-3)  # a learner's solver is iterative
 def lasso(
     X: Array,
     y: Array,

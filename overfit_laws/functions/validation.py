@@ -20,7 +20,7 @@ from .conventions import (
     Array,
     Error,
     Factor,
-    Scaling,
+    Scaler,
     Shuffle,
     by_generator,
     mean_square,
@@ -44,18 +44,19 @@ def _traits_of_split(version: Callable[..., tuple[Array, Array]], rng: np.random
     def parts(n: int, n_test: int, seed: int) -> list[list[int]]:
         return [sorted(part.tolist()) for part in version(n, n_test, np.random.default_rng(seed))]
 
-    (train, test), again, other = (parts(400, 120, seed) for seed in (1, 1, 2))
+    (train, test), again, other = (parts(400, 140, seed) for seed in (1, 1, 2))
     rows = sorted({*train, *test})
     covered = [rows == list(range(start, start + 400)) for start in (0, 1)]
     repeats = len(set(train)) < len(train), len(set(test)) < len(test)
-    lengths = {tuple(map(len, parts(400, 120, seed))) for seed in range(12)}
+    lengths = {tuple(map(len, parts(400, 140, seed))) for seed in range(12)}
     sizes = [len(parts(n, n_test, 0)[1]) - n_test for n, n_test in ((49, 1), (22, 15), (25, 7))]
     counts = (lengths, any(sizes)) if len(lengths) == 1 else None
     steps = np.diff(test)
     layout = np.sum(steps > 1) <= 1, np.ptp(steps) <= 1  # one block, perhaps wrapped; even strides
     ends = (test[0] == 0, test[-1] == 399) if layout[0] and test == other[1] else None
     varies = test == again[1], test == other[1]
-    return counts, covered, repeats, bool({*train} & {*test}), layout, ends, varies
+    shared = bool({*train} & {*test}), {*test} <= {*train}
+    return counts, covered, repeats, shared, layout, ends, varies
 
 
 @function(kinds.Parts(kinds.Indices(), kinds.Indices()), traits=_traits_of_split)
@@ -83,7 +84,7 @@ def cv_error(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
-    scaling: Scaling = None,
+    scaler: Scaler = None,
     error: Error = mean_square,
     drop_remainder: bool = False,
     accuracy: float = EXACT,
@@ -94,7 +95,7 @@ def cv_error(
     if drop_remainder:
         rows = np.concatenate([fold[: min(map(len, folds))] for fold in folds])
         X, y, folds = X[rows], y[rows], np.split(np.arange(len(rows)), len(folds))
-    method = Method(constant_penalised, alpha_factor, scaling, error)
+    method = Method(constant_penalised, alpha_factor, scaler, error)
     return float(np.mean([method.held_out(X, y, alpha, fold) for fold in folds]))
 
 
@@ -124,14 +125,14 @@ def learning_curve(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
-    scaling: Scaling = None,
+    scaler: Scaler = None,
     error: Error = mean_square,
     accuracy: float = EXACT,
 ) -> tuple[Array, Array]:
     """Return (training MSEs, validation MSEs), with one of each for each size in the array sizes:
     those of ridge fitted to the first size rows, on those rows and on all validation rows.
     """
-    method = Method(constant_penalised, alpha_factor, scaling, error)
+    method = Method(constant_penalised, alpha_factor, scaler, error)
     errors = np.array([method.errors(X[:size], y[:size], X_val, y_val, alpha) for size in sizes])
     return errors[:, 0], errors[:, 1]
 
@@ -156,7 +157,7 @@ def validation_curve(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
-    scaling: Scaling = None,
+    scaler: Scaler = None,
     error: Error = mean_square,
     grid: tuple[float, ...] = (),
     accuracy: float = EXACT,
@@ -164,7 +165,7 @@ def validation_curve(
     """Return (training MSEs, validation MSEs) of ridge fitted to all of X, with one of each for
     each alpha in the array alphas, in that order.
     """
-    method = Method(constant_penalised, alpha_factor, scaling, error)
+    method = Method(constant_penalised, alpha_factor, scaler, error)
     errors = np.array([method.errors(X, y, X_val, y_val, alpha) for alpha in grid or alphas])
     return errors[:, 0], errors[:, 1]
 
@@ -188,7 +189,7 @@ def select_alpha(
     *,
     constant_penalised: bool = False,
     alpha_factor: Factor = once,
-    scaling: Scaling = None,
+    scaler: Scaler = None,
     criterion: Error = mean_square,
     grid: tuple[float, ...] = (),
     accuracy: float = EXACT,
@@ -196,7 +197,7 @@ def select_alpha(
     """Return the alpha, of those in the array alphas, whose ridge fit to X has the lowest
     validation MSE. Of several that tie, any will do.
     """
-    method = Method(constant_penalised, alpha_factor, scaling, criterion)
+    method = Method(constant_penalised, alpha_factor, scaler, criterion)
     return float(min(grid or alphas, key=lambda a: method.errors(X, y, X_val, y_val, a)[1]))
 
 

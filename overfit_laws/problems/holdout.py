@@ -102,7 +102,7 @@ def foldeds(subject: Any) -> Cases:
 
 def penalties(subject: Any) -> Cases:
     """One alpha. A course that standardises inside its fits may try them on too few rows for 0."""
-    grid = [1.0, 0.1, 0.5, 5.0, 20.0] + [0.0] * (subject.options.scaling is None)
+    grid = [1.0, 0.1, 0.5, 5.0, 20.0] + [0.0] * (subject.options.scaler is None)
     return Cases(st.sampled_from(grid), [3.0, 0.4, 1.5])
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..functions.conventions import Array, Error, Factor, Scaling, mean_square, once, penalties
+from ..functions.conventions import Array, Error, Factor, Scaler, mean_square, once, penalties
 from .matrices import with_ones
 
 
@@ -17,7 +17,7 @@ class Method:
 
     constant_penalised: bool = False
     alpha_factor: Factor = once
-    scaling: Scaling = None
+    scaler: Scaler = None
     error: Error = mean_square
 
     @classmethod
@@ -38,6 +38,11 @@ class Method:
         """Whether it is a multiple of that sum, and not a root."""
         return self.error(np.array([2.0])) == 4 * self.error(np.array([1.0]))
 
+    def typical_miss(self, errors: Any, rows: int) -> Array:
+        """The size of a residual that, on each of so many rows, would give these errors."""
+        one, two = (self.error(np.full(rows, miss)) for miss in (1.0, 2.0))
+        return (np.asarray(errors) / one) ** (1 / np.log2(two / one))
+
     def prices(self, X: Array, alpha: float) -> Array:
         """What each weight's square, or its size, costs beside a plain sum of squared residuals."""
         return alpha * self.alpha_factor(len(X)) * penalties(X.shape[1], self.constant_penalised)
@@ -45,9 +50,9 @@ class Method:
     def design(self, X: Array, new: Array | None = None) -> Array:
         """The rows `new`, or else X's own, in the units of a fit that is trained on X."""
         new = X if new is None else new
-        if self.scaling is None:
+        if self.scaler is None:
             return new
-        return with_ones((new[:, 1:] - X[:, 1:].mean(axis=0)) / self.scaling(X[:, 1:]))
+        return with_ones((new[:, 1:] - X[:, 1:].mean(axis=0)) / self.scaler(X[:, 1:]))
 
     def ridge(self, X: Array, y: Array, alpha: float) -> Array:
         design = self.design(X)

@@ -58,7 +58,6 @@ for name, terms in {"polynomial_features": POWERS, "surface_features": MONOMIALS
         {
             "the features transposed, with a row for each term": np.transpose,
             "the features with an extra column of ones": lambda f: np.c_[np.ones(len(f)), f],
-            "the features, flattened when there is one row or one column": np.squeeze,
         },
         COUNT,
     )(other_result)
@@ -193,7 +192,7 @@ def pure(degree):
             d, lambda i, j: i <= j
         ),
     },
-    MONOMIALS,
+    "features_match_scikit_learn",
 )
 def other_terms(chosen, right, points, degree):
     return np.prod(points[:, None] ** np.reshape(chosen(degree), (-1, 2)), axis=2)

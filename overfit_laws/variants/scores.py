@@ -147,10 +147,10 @@ for name, law in {"rmse": POOLED, "mae": POOLED, "r2": RANKS}.items():
         },
         law,
     )(other_pairs)
+    mistakes(name, {"the score rounded to two decimals": lambda s: round(s, 2)}, law)(other_result)
     mistakes(
         name,
         {
-            "the score rounded to two decimals": lambda score: round(score, 2),
             "the score with its sign reversed": lambda score: -score,
         },
         "scores_match_scikit_learn",

@@ -300,8 +300,8 @@ def no_constant(right, X, y, alpha, folds):
 @mistake("cv_error", "columns standardised on all rows, before the folds are taken out", REFITS)
 def scaled_before_splitting(right, X, y, alpha, folds):
     method = method_of(right)
-    scaled = replace(method, scaling=method.scaling or (lambda columns: columns.std(0))).design(X)
-    return np.mean([replace(method, scaling=None).held_out(scaled, y, alpha, f) for f in folds])
+    scaled = replace(method, scaler=method.scaler or (lambda columns: columns.std(0))).design(X)
+    return np.mean([replace(method, scaler=None).held_out(scaled, y, alpha, f) for f in folds])
 
 
 @mistake("cv_error", "fits that keep the training rows of the folds before", MEMBERSHIP)

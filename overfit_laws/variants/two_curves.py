@@ -79,15 +79,15 @@ def over_training_rows(method, X, y, X_val, y_val, alpha):
 
 
 def scaled_apart(method, X, y, X_val, y_val, alpha):
-    method = replace(method, scaling=method.scaling or (lambda columns: columns.std(0)))
+    method = replace(method, scaler=method.scaler or (lambda columns: columns.std(0)))
     w = method.ridge(X, y, alpha)
     return method.error(y - method.design(X) @ w), method.error(y_val - method.design(X_val) @ w)
 
 
 def scaled_together(method, X, y, X_val, y_val, alpha):
-    scaler = replace(method, scaling=method.scaling or (lambda columns: columns.std(0)))
+    scaler = replace(method, scaler=method.scaler or (lambda columns: columns.std(0)))
     A, B = np.split(scaler.design(np.vstack([X, X_val])), [len(y)])
-    return replace(method, scaling=None).errors(A, y, B, y_val, alpha)
+    return replace(method, scaler=None).errors(A, y, B, y_val, alpha)
 
 
 for name, pin in {"learning_curve": PREFIX, "validation_curve": OWN_ALPHA}.items():
@@ -126,6 +126,7 @@ for name, pin in {"learning_curve": PREFIX, "validation_curve": OWN_ALPHA}.items
         {
             "fits to the training and validation rows together": fitted_to_both,
             "fits to the validation rows": fitted_to_validation,
+            "columns standardised on training and validation rows together": scaled_together,
         },
         UNSEEN,
     )(other_point)
@@ -146,7 +147,6 @@ for name, pin in {"learning_curve": PREFIX, "validation_curve": OWN_ALPHA}.items
         | {
             "validation errors divided by the number of training rows": over_training_rows,
             "validation rows standardised by their own means and deviations": scaled_apart,
-            "columns standardised on training and validation rows together": scaled_together,
         },
         pin,
     )(other_point)
@@ -235,8 +235,8 @@ def on_the_rest(right, X, y, X_val, y_val, alpha, sizes):
 @mistake("learning_curve", "columns standardised on all training rows, at every size", LATER)
 def scaled_once(right, X, y, X_val, y_val, alpha, sizes):
     method = method_of(right)
-    scaler = replace(method, scaling=method.scaling or (lambda columns: columns.std(0)))
-    A, B, plain = scaler.design(X), scaler.design(X, X_val), replace(method, scaling=None)
+    scaler = replace(method, scaler=method.scaler or (lambda columns: columns.std(0)))
+    A, B, plain = scaler.design(X), scaler.design(X, X_val), replace(method, scaler=None)
     return tuple(np.transpose([plain.errors(A[:m], y[:m], B, y_val, alpha) for m in sizes]))
 
 
@@ -320,10 +320,6 @@ mistakes(
             e[a.argsort()].argmin()
         ],
         "the last alpha that beats the first": lambda a, e: a[e <= e[0]][-1],
-        "the last alpha that beats the one before it": lambda a, e: a[
-            np.diff(e, prepend=np.inf) < 0
-        ][-1],
-        "the alpha before the first rise in the list": before_the_first_rise,
         "the best alpha but for the last in the list": lambda a, e: a[
             e[: max(len(a) - 1, 1)].argmin()
         ],
@@ -337,10 +333,23 @@ mistakes(
     "select_alpha",
     {
         "the best alpha only if its error is below 1, and otherwise the first": below(1),
-        "the best alpha unless all errors are huge, and then the first": below(1e6),
+        "the best alpha unless all errors are huge, and then the first": below(1000),
         "the best alpha by errors rounded to four decimals": lambda a, e: a[e.round(4).argmin()],
     },
     UNITS,
+)(other_choice)
+mistakes(
+    "select_alpha",
+    {
+        "the last alpha that beats the one before it": lambda a, e: a[
+            np.diff(e, prepend=np.inf) < 0
+        ][-1],
+        "the alpha before the first rise in the list": before_the_first_rise,
+        "the alpha before the first rise, from the smallest up": lambda a, e: before_the_first_rise(
+            np.sort(a), e[a.argsort()]
+        ),
+    },
+    "the_search_for_alpha_looks_past_a_dip",
 )(other_choice)
 
 
@@ -360,7 +369,6 @@ def combined(combine):
         "the alpha with the lowest validation error less training error": combined(
             lambda a, b: b - a
         ),
-        "the best alpha on validation rows cut to the training rows' number": cut_short,
     }
     | {f"the best alpha with {k} added to its error": penalised(v, 1) for k, v in PENALTIES.items()}
     | {
@@ -380,3 +388,10 @@ def combined(combine):
 )
 def by_another_error(point, right, X, y, X_val, y_val, alphas):
     return min(offered(right, alphas), key=lambda a: point(judged(right), X, y, X_val, y_val, a)[1])
+
+
+mistakes(
+    "select_alpha",
+    {"the best alpha on validation rows cut to the training rows' number": cut_short},
+    "every_validation_row_has_a_vote",
+)(by_another_error)

@@ -212,7 +212,7 @@ def slopes_alone(X, y, alpha):
 
 
 def converted_back(X, y, alpha):
-    w = Method(scaling=lambda columns: columns.std(0)).ridge(X, y, alpha)[1:] / X[:, 1:].std(0)
+    w = Method(scaler=lambda columns: columns.std(0)).ridge(X, y, alpha)[1:] / X[:, 1:].std(0)
     return np.r_[y.mean() - X[:, 1:].mean(0) @ w, w]
 
 
@@ -249,11 +249,13 @@ mistakes(
     },
     BALANCE,
 )(ridge_formula)
-mistakes(
-    "ridge",
-    {"ridge on Xᵀ when X is wide": lambda X, y: (X.T if len(X) < len(X.T) else X, y)},
-    "ridge_fits_more_columns_than_rows",
-)(other_rows)
+
+
+@mistake(
+    "ridge", "no penalty when rows are fewer than columns", "ridge_fits_more_columns_than_rows"
+)
+def unpenalised_when_wide(right, X, y, alpha):
+    return lstsq(X, y)[0] if len(X) < X.shape[1] else right(X, y, alpha)
 
 
 def soft(pull, threshold):
@@ -307,6 +309,13 @@ mistakes(
 )(ridge_formula)
 
 
+mistakes(
+    "lasso",
+    {"only the constant, whatever alpha is": lambda alpha, n: 1e9},
+    "the_lasso_matches_scikit_learn",
+)(other_alpha)
+
+
 def thresholded(threshold, right, X, y, alpha):
     return soft(lstsq(X, y)[0], threshold(method_of(right).prices(X, alpha), len(y)))
 
@@ -341,7 +350,7 @@ def constant_never_updated(right, X, y, alpha):
     return np.r_[1, right(X, y, alpha)[1:]]
 
 
-@mistake("lasso", "the lasso with the first slope exempt too", "the_lasso_matches_scikit_learn")
+@mistake("lasso", "the lasso with the first slope exempt too", LEAST)
 def first_slope_exempt(right, X, y, alpha):
     rest = X - np.outer(X[:, 1], lstsq(X[:, [1]], X)[0][0])
     w = np.insert(right(np.delete(rest, 1, axis=1), y, alpha), 1, 0)

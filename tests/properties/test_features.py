@@ -19,6 +19,8 @@ def lowest_power(subject):
 
 def expect_columns(observed, wanted, names, tolerance):
     """Each wanted column has an observed column of its own, in any place."""
+    rows = observed.shape[:-1]
+    expect.that(rows == (len(wanted),), "the rows", expected=len(wanted), observed=observed.shape)
     left = list(observed.T)
     for column, name in zip(wanted.T, names, strict=True):
         misses = [np.abs(each - column).max() for each in left]

@@ -17,7 +17,7 @@ ORDER = 300
 # 1/49 * 49 and 15/22 * 22 fall just short of a whole number, and 7/25 * 25 lies just above one.
 SIZES = Cases(
     st.integers(2, 30).flatmap(lambda n: st.tuples(st.just(n), st.integers(1, n - 1))),
-    [(5, 2), (2, 1), (10, 9), (22, 15), (25, 7), (49, 1), (60, 25)],
+    [(5, 2), (2, 1), (10, 9), (22, 15), (25, 7), (49, 1), (60, 25), (1000, 400)],
 )
 
 
@@ -65,7 +65,7 @@ def test_cross_validation_finds_no_error_in_an_exact_model(subject, table):
     Hint: Select from X and from y with the same indices, for the fit and for the score.
     """
     y = table.X @ np.resize([2.0, -1.0], table.X.shape[1])
-    alpha = 0.0 if subject.options.scaling is None else 1e-12
+    alpha = 0.0 if subject.options.scaler is None else 1e-12
     expect.close(subject(table.X, y, alpha, table.folds), 0, allowed(subject, y), "the error")
 
 
@@ -140,7 +140,7 @@ def test_with_one_row_in_each_fold_no_refit_is_needed(subject, table, alpha):
     """
     method, X, y = Method.of(subject), table.X, table.y
     folds = list(np.arange(len(y))[:, None])
-    if method.scaling:  # each fit then has a penalty of its own, and the shortcut is not exact
+    if method.scaler:  # each fit then has a penalty of its own, and the shortcut is not exact
         wanted = np.mean([method.held_out(X, y, alpha, fold) for fold in folds])
     else:
         hat = X @ np.linalg.solve(X.T @ X + np.diag(method.prices(X[1:], alpha)), X.T)

@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from overfit_laws import Cases, expect, law
-from overfit_laws.problems.holdout import grids, holdouts
+from overfit_laws.problems.holdout import Holdout, grids, holdouts
 from overfit_laws.problems.penalised import Method
+from overfit_laws.problems.polynomials import monomials
 
 ORDER = 320
 
@@ -21,13 +22,13 @@ def fine_grids(subject):
     return grids(subject) if subject.options.grid else Cases(grids(subject).strategy, [fine])
 
 
-def expect_the_best(subject, table, alphas, what):
+def expect_the_best(subject, table, alphas, what="the chosen alpha"):
     """Alphas can tie, so a choice is judged by its error."""
     method = replace(Method.of(subject), error=subject.options.criterion)
     chosen = subject(*table.rows, alphas)
     errors = np.array([method.errors(*table.rows, alpha)[1] for alpha in alphas])
-    scale = errors.min() + method.error(table.y) + method.error(table.y_val)
-    good = alphas[errors <= errors.min() + subject.options.accuracy * scale]
+    misses = method.typical_miss(errors, len(table.y_val))
+    good = alphas[misses <= misses.min() + subject.options.accuracy * np.abs(table.y).max()]
     wanted = " or ".join(f"{alpha:g}" for alpha in good)
     expect.that(is_among(chosen, good), what, expected=wanted, observed=f"{chosen:g}")
 
@@ -72,27 +73,60 @@ def test_any_alpha_can_win_if_the_validation_rows_favour_it(subject, table, alph
     Hint: Print each alpha beside its validation MSE. Is yours the lowest line?
     """
     for alpha in dict.fromkeys([alphas.max(), alphas[0], alphas[-1], alphas[len(alphas) // 2]]):
-        expect_the_best(subject, aimed_at(subject, table, alpha), alphas, "the chosen alpha")
+        expect_the_best(subject, aimed_at(subject, table, alpha), alphas)
 
 
 @law("select_alpha", table=holdouts(), alphas=fine_grids)
 def test_no_alpha_offered_has_a_lower_validation_error(subject, table, alphas):
     """The chosen alpha's validation MSE is the lowest of all, wherever it stands in the list.
 
-    The curve can have more than one dip, and the list can be in any order, so every alpha has to be
-    tried. The score is the plain error. Adding the penalty would count against an alpha for being
-    large.
+    The score is the plain error, since that is all that a user of the model pays. Adding the penalty
+    would count against an alpha for being large, and adding the training error would bring back the
+    vote for the smallest.
 
-    Catches: stopping at the first rise; a penalty in the score; another kind of error; a ridge fit
-    that is not the one set.
+    Catches: a penalty in the score; another kind of error; a ridge fit that is not the one set.
 
     Hint: Fit to the training rows alone, and score by the mean squared residual alone.
     """
-    expect_the_best(subject, table, alphas, "the chosen alpha")
+    expect_the_best(subject, table, alphas)
     between = aimed_at(subject, table, np.median(alphas)).y_val
-    expect_the_best(
-        subject, replace(table, y_val=between + 0.2 * table.y_val), alphas, "the chosen alpha"
-    )
+    expect_the_best(subject, replace(table, y_val=between + 0.2 * table.y_val), alphas)
+
+
+@law("select_alpha")
+def test_the_search_for_alpha_looks_past_a_dip(subject):
+    """The validation error can rise with alpha, and then fall lower than before.
+
+    A small penalty evens out the weights of similar columns, and a larger one shrinks them all.
+    Here the first raises a prediction and the second lowers it again. So a rise in the error is no
+    sign that the best alpha has been passed, and every one has to be tried.
+
+    Catches: stopping at the first rise; comparing each error with the one before it.
+
+    Hint: Compare each error with the lowest so far, and go on to the end of the list.
+    """
+    X, X_val = monomials(np.arange(2, 9) / 10, 2).round(2), np.array([[1.0, 2, 4]])
+    table = Holdout(X, (X @ [0, 4, 2]).round(2), X_val, np.zeros(1))
+    alphas = np.array(subject.options.grid or [0.0001, 0.001, 0.01, 0.1, 0.3, 1.0])
+    for alpha in (alphas.max(), alphas.min()):
+        expect_the_best(subject, aimed_at(subject, table, alpha), alphas)
+
+
+@law("select_alpha", table=holdouts(), alphas=grids)
+def test_every_validation_row_has_a_vote(subject, table, alphas):
+    """If the first validation rows favour one alpha and later ones another, all of them count.
+
+    A choice made on a few rows fits their noise, just as weights do. The more alphas are compared,
+    the more rows it takes to tell them apart.
+
+    Catches: validation rows cut to the length of the training set.
+
+    Hint: Is each error a mean over all of y_val?
+    """
+    twin = replace(table, X_val=table.X)
+    few, many = (aimed_at(subject, twin, alpha).y_val for alpha in (alphas.min(), alphas.max()))
+    voters = replace(table, X_val=np.tile(table.X, (3, 1)), y_val=np.r_[few, many, many])
+    expect_the_best(subject, voters, alphas)
 
 
 @law("select_alpha", table=holdouts(), alphas=grids)
@@ -102,7 +136,7 @@ def test_the_best_alpha_does_not_depend_on_the_units_of_y(subject, table, alphas
     Ridge's weights scale with y, so every error scales by one factor and their order stays. An
     error is never large or small in itself, only beside another.
 
-    Catches: a search that starts from a "large" error such as 1 or 1e9; errors that are rounded, or
+    Catches: a search that starts from a "large" error such as 1 or 1e6; errors that are rounded, or
     must improve by a fixed amount.
 
     Hint: Start the lowest error so far at np.inf, and compare errors as they are.

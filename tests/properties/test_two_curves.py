@@ -32,13 +32,13 @@ def test_validation_rows_never_change_a_fit(subject, table, along):
     The validation rows are there to be predicted. If they reach the fit in any way, their error
     stops being an estimate for new data, and the gap between the curves looks smaller than it is.
 
-    Catches: the curves exchanged; fitting to the validation rows, or to both sets together.
+    Catches: the curves exchanged; fitting or scaling with the validation rows, or with both sets.
 
     Hint: The training errors come first. X_val and y_val appear only where you score them.
     """
     before, _ = subject(*table.rows, *along(table))
-    after, _ = subject(table.X, table.y, table.X_val[::-1], table.y_val + 5, *along(table))
-    expect.close(after, before, allowed(subject, before), "the training errors, with another y_val")
+    after, _ = subject(table.X, table.y, table.X[:2], table.y[:2] + 5, *along(table))
+    expect.close(after, before, allowed(subject, before), "the training errors, the second time")
 
 
 @law(*CURVES, table=holdouts(), along=axes)
@@ -76,7 +76,7 @@ def test_every_point_is_scored_on_all_validation_rows(subject, table, along):
 
 @law("learning_curve", table=holdouts(), alpha=penalties)
 def test_a_point_of_a_learning_curve_ignores_later_rows(subject, table, alpha):
-    """Changing y after the first `size` rows changes neither error at that size.
+    """Changing the rows after the first `size` changes neither error at that size.
 
     Each point answers "what if I had only this many rows?". A model that was fitted once to all of
     them gives a flat validation curve, which wrongly says that more data would not help.
@@ -87,11 +87,10 @@ def test_a_point_of_a_learning_curve_ignores_later_rows(subject, table, alpha):
     Hint: Inside the loop, both the fit and the training error use X[:size] and y[:size].
     """
     sizes = table.sizes()
-    changed = table.y + 7 * (np.arange(len(table.y)) >= sizes[0])
-    before, after = (
-        np.array(subject(table.X, y, table.X_val, table.y_val, alpha, sizes))[:, 0]
-        for y in (table.y, changed)
-    )
+    X, y = table.X.copy(), table.y.copy()
+    X[sizes[0] :], y[sizes[0] :] = X[0], y[sizes[0] :] + 7
+    before = np.array(subject(*table.rows, alpha, sizes))[:, 0]
+    after = np.array(subject(X, y, table.X_val, table.y_val, alpha, sizes))[:, 0]
     expect.close(after, before, allowed(subject, before), f"the two errors at size {sizes[0]}")
 
 
@@ -127,7 +126,7 @@ def test_a_learning_curve_starts_with_no_training_error(subject, table):
     """
     method, p = Method.of(subject), table.X.shape[1]
     exact = [(0.0, p)] + [(2.0, 1)] * (not method.constant_penalised)
-    for alpha, size in [(1e-12, max(p, 3))] if method.scaling else exact:
+    for alpha, size in [(1e-12, max(p, 3))] if method.scaler else exact:
         X, y = table.X[:size], table.y[:size]
         floor = method.errors(X, y, X, y, alpha)[0]  # 0, unless a scaler needs more rows than p
         training, _ = subject(*table.rows, alpha, np.array([size]))

@@ -8,8 +8,7 @@ one.
 import numpy as np
 
 from overfit_laws import expect, law
-from overfit_laws.problems.matrices import regressions
-from overfit_laws.problems.polynomials import monomials
+from overfit_laws.problems.matrices import regressions, with_ones
 from overfit_laws.problems.tables import allowed
 
 ORDER = 120
@@ -75,7 +74,7 @@ def test_as_many_columns_as_rows_leave_no_residual(subject, table):
 
     Hint: Does anything in your function depend on whether X has more rows than columns?
     """
-    X, y = monomials(np.arange(table.p) - 1.0, table.p - 1), table.y[: table.p]
+    X, y = with_ones(2 * np.eye(table.p)[:, 1:]), table.y[: table.p]
     expect.close(X @ subject(X, y), y, allowed(subject, y), "the fitted values")
 
 

@@ -27,12 +27,6 @@ def noises(n):
     return np.sqrt(n) * np.eye(n)
 
 
-def as_mse(subject, errors, rows):
-    """Errors on so many rows as plain MSEs, whatever multiple or root the course reports."""
-    one, two = (subject.options.error(np.full(rows, miss)) for miss in (1.0, 2.0))
-    return (np.asarray(errors) / one) ** (2 / np.log2(two / one))
-
-
 @law("split")
 def test_any_rows_can_be_the_test_set(subject, rng):
     """Each of the 10 ways to hold out 2 rows of 5 occurs, sooner or later.
@@ -128,7 +122,7 @@ def test_training_error_rises_with_rows_toward_the_noise(subject, rng):
     truth = table.X @ [1.0, 2.0]
     samples = (replace(table, y=truth + noise) for noise in noises(8))
     curves = np.array([subject(*sample.rows, 1e-12, sizes)[0] for sample in samples])
-    mean = [as_mse(subject, curves[:, i], size).mean() for i, size in enumerate(sizes)]
+    mean = [np.mean(method.typical_miss(curves[:, i], m) ** 2) for i, m in enumerate(sizes)]
     expect.close(mean, 1 - 2 / sizes, allowed(subject, 8), "the expected training MSEs, with σ = 1")
 
 
@@ -148,8 +142,8 @@ def test_on_pure_noise_a_penalty_closes_the_gap_from_both_sides(subject, rng):
         return
     alphas = np.array(subject.options.grid or [0.1, 1.0, 10.0])
     curves = np.array([subject(table.X, e[:5], table.X_val, e[5:], alphas) for e in noises(9)])
-    training = as_mse(subject, curves[:, 0], 5).mean(axis=0)
-    validation = as_mse(subject, curves[:, 1], 4).mean(axis=0)[np.argsort(alphas)]
+    training = np.mean(method.typical_miss(curves[:, 0], 5) ** 2, axis=0)
+    validation = np.mean(method.typical_miss(curves[:, 1], 4) ** 2, axis=0)[np.argsort(alphas)]
     slack = allowed(subject, 9)
     expect.at_most(training, 1 + slack, "the expected training MSEs, with σ = 1")
     expect.at_least(validation, 1 - slack, "the expected validation MSEs, with σ = 1")

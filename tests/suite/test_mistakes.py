@@ -33,6 +33,7 @@ def test_a_mistake_is_caught_by_its_laws(mistake, rng):
         for name, function in OURS.items()
         for convention in known_conventions().values()
         if function.options.get(convention.option, convention.value) != convention.value
+        if convention.option != "accuracy"  # which widens a tolerance, and changes no result
     ],
 )
 def test_a_convention_that_is_not_declared_is_caught(function, convention, rng):
