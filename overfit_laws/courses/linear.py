@@ -2,7 +2,7 @@
 
 X is an array of floats of shape (n, p), with p >= 2. y, predictions and weights are flat arrays.
 Where there is an alpha, X's first column is ones, and its weight is never penalised. Without a
-penalty, X has full column rank. Arguments are positional, and nothing may modify them.
+penalty, X has full column rank.
 """
 
 from overfit_laws import Course

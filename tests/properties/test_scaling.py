@@ -18,6 +18,24 @@ def deviations(subject, train):
 
 
 @law("standardize", tables=two_tables())
+def test_other_rows_never_change_the_scaler(subject, tables):
+    """Whatever rows are added to `other`, the rows that were there come out as before.
+
+    Held-out rows stand for data that does not exist yet. If they help to set the scale, the model
+    has seen something of them, and their score is no longer that of new data. Scaling before
+    splitting is the commonest leak of this kind.
+
+    Catches: means or deviations from both matrices together; `other` scaled by its own.
+
+    Hint: Compute the means and the deviations once, from train, and use them for both.
+    """
+    train, other = tables
+    before = np.vstack(subject(train, other))
+    after = np.vstack(subject(train, np.vstack([other, other[0] + 50])))[:-1]
+    expect.close(after, before, allowed(subject, before), "the same rows, beside one more")
+
+
+@law("standardize", tables=two_tables())
 def test_standardised_training_columns_have_mean_zero(subject, tables):
     """Each training column is centred on its own mean.
 
@@ -48,24 +66,6 @@ def test_standardised_training_columns_have_deviation_one(subject, tables):
     scaled, _ = subject(*tables)
     wanted = tables[0].std(axis=0) / deviations(subject, tables[0])  # 1, but for conventions
     expect.close(scaled.std(axis=0), wanted, allowed(subject), "the training columns' deviations")
-
-
-@law("standardize", tables=two_tables())
-def test_other_rows_never_change_the_scaler(subject, tables):
-    """Whatever rows are added to `other`, the rows that were there come out as before.
-
-    Held-out rows stand for data that does not exist yet. If they help to set the scale, the model
-    has seen something of them, and their score is no longer that of new data. Scaling before
-    splitting is the commonest leak of this kind.
-
-    Catches: means or deviations from both matrices together; `other` scaled by its own.
-
-    Hint: Compute the means and the deviations once, from train, and use them for both.
-    """
-    train, other = tables
-    before = np.vstack(subject(train, other))
-    after = np.vstack(subject(train, np.vstack([other, other[0] + 50])))[:-1]
-    expect.close(after, before, allowed(subject, before), "the same rows, beside one more")
 
 
 @law("standardize", tables=two_tables())

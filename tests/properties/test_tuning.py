@@ -80,8 +80,8 @@ def test_any_alpha_can_win_if_the_validation_rows_favour_it(subject, table, alph
 def test_no_alpha_offered_has_a_lower_validation_error(subject, table, alphas):
     """The chosen alpha's validation MSE is the lowest of all, wherever it stands in the list.
 
-    The score is the plain error, since that is all that a user of the model pays. Adding the penalty
-    would count against an alpha for being large, and adding the training error would bring back the
+    The score is the plain error, which is all that a user of the model pays. Adding the penalty
+    would count against an alpha for being large. Adding the training error would bring back the
     vote for the smallest.
 
     Catches: a penalty in the score; another kind of error; a ridge fit that is not the one set.
@@ -108,7 +108,7 @@ def test_the_search_for_alpha_looks_past_a_dip(subject):
     X, X_val = monomials(np.arange(2, 9) / 10, 2).round(2), np.array([[1.0, 2, 4]])
     table = Holdout(X, (X @ [0, 4, 2]).round(2), X_val, np.zeros(1))
     alphas = np.array(subject.options.grid or [0.0001, 0.001, 0.01, 0.1, 0.3, 1.0])
-    for alpha in (alphas.max(), alphas.min()):
+    for alpha in (alphas.max(), alphas.min(), alphas[np.abs(alphas - 0.1).argmin()]):
         expect_the_best(subject, aimed_at(subject, table, alpha), alphas)
 
 

@@ -66,11 +66,11 @@ def test_the_same_seed_gives_the_same_split(subject, rng):
 def test_every_row_is_equally_likely_to_be_held_out(subject, rng):
     """Each row is a test row with probability n_test/n.
 
-    That makes the test error an unbiased estimate of the error over all rows. Swapping each row
-    with any other looks like a shuffle, but its 3³ equally likely runs cannot be shared evenly
-    among the 3! orders of three rows.
+    That makes the test rows a fair sample of the table. A few random swaps look like a shuffle,
+    and can reach any split, but they leave most rows where they were. A sorted file then still has
+    a test set from one end.
 
-    Catches: a home-made shuffle that favours some places; too few swaps.
+    Catches: a home-made shuffle with too few swaps.
 
     Hint: Let the generator shuffle: rng.permutation(n).
     """
