@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from overfit_laws.notebook import check as check
 
+    from .polynomial.by_degree import fit_degrees as fit_degrees
     from .polynomial.curves import learning_curve as learning_curve
     from .polynomial.curves import ridge_path as ridge_path
     from .polynomial.curves import validation_curve as validation_curve
@@ -43,6 +44,7 @@ _HOMES = {
     "diagnose": ".tools.diagnosis.diagnose",
     "expected_errors": ".polynomial.theory",
     "fit": ".polynomial.fitting",
+    "fit_degrees": ".polynomial.by_degree",
     "flatten": ".tools.flatfield.flatten",
     "history": ".tools.history.logs",
     "learning_curve": ".polynomial.curves",

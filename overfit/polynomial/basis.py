@@ -154,6 +154,11 @@ class Basis:
             return self
         return Basis(tuple(Axis(a.nodes[:degree], a.scales[:degree]) for a in self.axes), degree)
 
+    def moved(self, origin: Floats, unit: Floats) -> "Basis":
+        """The same basis, as a function of (x − origin) / unit."""
+        moves = zip(self.axes, origin, unit, strict=True)
+        return Basis(tuple(Axis((a.nodes - o) / u, a.scales * u) for a, o, u in moves), self.degree)
+
     def columns(self, x: NDArray[Any], out: Floats | None = None) -> Floats:
         """The transposed design matrix, (p, m), at inputs (k, m)."""
         if len(self.axes) == 1:

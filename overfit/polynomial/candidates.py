@@ -1,69 +1,17 @@
-"""Many fits, of several degrees or penalties, read off one factor."""
+"""Many fits, of several degrees or penalties, and their leave-one-out errors."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import groupby
 
 import numpy as np
 
-from .basis import Basis, size
-from .extended_precision import MAX_WORK
-from .factor import Factor
-from .factorize import factorise
-from .inputs import Data, Floats, Indices
-from .penalty import Penalty, Problem
-from .ridge import Ridge
-
-Predictor = Callable[[Floats], Floats]  # from inputs, (k, m), to values, (fits, m)
-
-
-@dataclass(frozen=True)
-class Family:
-    """Fits that keep different shares of the same orthonormal components, Q = B · directions.
-
-    A lower degree drops whole components and ridge shrinks them. Either way the hat matrix is
-    Q diag(kept) Qᵀ.
-    """
-
-    directions: Floats  # (p, rank)
-    projections: Floats  # (rank,): Qᵀy
-    kept: Floats  # (rank, fits)
-    lost: Floats  # 1 − kept, free of cancellation
-    residual: float  # the sum of squares of y outside Q
-    basis: Basis  # B: the factor's, or its first columns, unless ridge needed one of its own
-    error: float  # about how far rounding can move a leverage
-    ridge: Ridge | None = None
-
-    @classmethod
-    def of_ridge(cls, ridge: Ridge) -> "Family":
-        parts, factor = ridge.parts, ridge.parts.problem.factor
-        shares = parts.directions, parts.projections, *parts.shrinkage, factor.residual
-        return cls(*shares, parts.problem.basis, factor.error, ridge)
-
-    @classmethod
-    def of_factor(cls, basis: Basis, factor: Factor, directions: Floats, kept: Floats) -> "Family":
-        return cls(directions, factor.z, kept, 1 - kept, factor.residual, basis, factor.error)
-
-    @cached_property
-    def orthonormal(self) -> tuple[Floats, Floats]:
-        """The directions and projections as exactly as leverages need them."""
-        if self.ridge is None:
-            return self.directions, self.projections
-        return self.ridge.parts.orthonormal()
-
-    @property
-    def coefficients(self) -> Floats:
-        return self.directions @ (self.kept * self.projections[:, None])
-
-    def predict(self, x: Floats) -> Floats:
-        if self.ridge is None:
-            return self.basis.evaluate(self.coefficients, x)
-        return self.ridge.predict(x)
-
-    @property
-    def rss(self) -> Floats:
-        return self.residual + self.projections**2 @ self.lost**2
+from .basis import blocks, size
+from .design import Design
+from .family import Family, LeastSquares
+from .inputs import Floats, Indices, Mask
+from .penalty import Penalty, RidgeSystem
+from .ridge import ridge_fits
 
 
 @dataclass(frozen=True)
@@ -72,56 +20,100 @@ class Candidates:
 
     degrees: list[int]
     alphas: list[float]
-    penalty: Penalty | None = None
-    budget: float = MAX_WORK  # of decimal arithmetic, for each degree
+    penalty: Penalty
 
-    def subset(self, chosen: Indices, share: float) -> "Candidates":
-        """Some of the candidates, with a share of the budget."""
+    def subset(self, chosen: Indices) -> "Candidates":
         degrees, alphas = [self.degrees[i] for i in chosen], [self.alphas[i] for i in chosen]
-        return Candidates(degrees, alphas, self.penalty, share * self.budget)
+        return Candidates(degrees, alphas, self.penalty)
 
-    def sizes(self, basis: Basis) -> list[int]:
-        return [size(len(basis.axes), degree) for degree in self.degrees]
+    def fit(self, design: Design) -> "Fits":
+        """Solve them in as few families as can hold them."""
+        if not any(self.alphas):
+            return Fits(self, design, [LeastSquares(design, self.degrees)], None)
+        groups: dict[int | None, list[int]] = defaultdict(list)
+        for place, (degree, alpha) in enumerate(zip(self.degrees, self.alphas, strict=True)):
+            groups[degree if alpha else None].append(place)
+        families: list[Family] = []
+        order: list[int] = []
+        for penalised, places in groups.items():
+            if penalised is None:
+                families.append(LeastSquares(design, [self.degrees[i] for i in places]))
+                order += places
+                continue
+            system = RidgeSystem(design.leading(penalised), self.penalty)
+            for members, family in ridge_fits(system, [self.alphas[i] for i in places]):
+                families.append(family)
+                order += [places[i] for i in members]
+        return Fits(self, design, families, None if order == sorted(order) else np.argsort(order))
 
-    def families(self, basis: Basis, factor: Factor, data: Data | None = None) -> list[Family]:
-        """The candidates in their order, in as few families as can hold them.
 
-        Without `data`, every family is in `basis` or its first columns.
+@dataclass(frozen=True)
+class Fits:
+    """The candidates' fits. Every array's first axis runs over them, in their order."""
+
+    candidates: Candidates
+    design: Design
+    families: list[Family]
+    order: Indices | None  # from the families' order, if that differs
+
+    @property
+    def rss(self) -> Floats:
+        return self._gather(family.rss for family in self.families)
+
+    @property
+    def coefficients(self) -> Floats:
+        """In the design's basis, which all have unless ridge was solved from the rows."""
+        parts = [family.coefficients.T for family in self.families]
+        p = self.design.basis.size
+        return self._gather(
+            c if len(c.T) == p else np.pad(c, [(0, 0), (0, p - len(c.T))]) for c in parts
+        )
+
+    def predict(self, x: Floats) -> Floats:
+        return self._gather(family.predict(x) for family in self.families)
+
+    def blocks(self, n: int) -> list[slice]:
+        return blocks(
+            n, size(len(self.design.data.x), self.design.degree) + len(self.candidates.alphas)
+        )
+
+    def held_out(self, unscored: Mask | None = None) -> Iterator[Floats]:
+        """Each row's error when left out, times the root of its weight, a block of rows at a time.
+
+        The few rows whose 1 − leverage is lost to rounding, such as a far outlier, are refitted.
+        An error is infinite where the other rows do not determine the prediction. So is then the
+        candidate's mean, and its later rows are not refitted. Each block overwrites the last.
         """
-        if not any(self.alphas):
-            directions = factor.directions_by_degree
-            return [Family.of_factor(basis, factor, directions, factor.uses(self.sizes(basis)))]
-        families = []
-        pairs = zip(self.degrees, self.alphas, strict=True)
-        for (degree, penalised), run in groupby(pairs, lambda pair: (pair[0], pair[1] > 0)):
-            lower = basis.leading(degree)
-            part, alphas = factor.leading(lower.size), [alpha for _, alpha in run]
-            if penalised:
-                ridge = Ridge.of(Problem(lower, part, self.penalty, alphas, data, self.budget))
-                families.append(Family.of_ridge(ridge))
-            else:
-                kept = np.ones((part.rank, len(alphas)))
-                families.append(Family.of_factor(lower, part, part.directions, kept))
-        return families
+        hopeless = np.zeros(len(self.candidates.degrees), dtype=bool)
+        runs = self.blocks(self.design.data.n)
+        for rows, *parts in zip(
+            runs, *(each.held_out(runs) for each in self.families), strict=True
+        ):
+            errors = self._gather(errors for errors, _ in parts)
+            if unscored is not None:
+                errors[:, unscored[rows]] = 0
+            doubt = any(doubt for _, doubt in parts)
+            for row in np.flatnonzero(np.isnan(errors).any(axis=0)) if doubt else ():
+                unknown = np.isnan(errors[:, row])
+                errors[unknown & hopeless, row] = np.inf
+                if (unknown := unknown & ~hopeless).any():
+                    chosen = self.candidates.subset(np.flatnonzero(unknown))
+                    errors[unknown, row] = self._refit(rows.start + row, chosen)
+                    hopeless |= np.isinf(errors[:, row])
+            yield errors
 
-    def solve(self, basis: Basis, factor: Factor) -> tuple[Floats, Floats]:
-        """Each candidate's coefficients, (p, count), and its residual sum of squares."""
-        if not any(self.alphas):
-            sizes = self.sizes(basis)
-            return factor.solutions(sizes), factor.rss(sizes)
-        families = self.families(basis, factor)
-        parts = [family.coefficients for family in families]
-        padded = [np.pad(part, ((0, basis.size - len(part)), (0, 0))) for part in parts]
-        return np.hstack(padded), np.concatenate([family.rss for family in families])
+    def _refit(self, row: int, candidates: Candidates) -> Floats:
+        data, one = self.design.data, slice(row, row + 1)
+        if data.n == 1:
+            return np.full(len(candidates.degrees), np.inf)
+        others = Design(data.take(np.delete(np.arange(data.n), row)), max(candidates.degrees))
+        errors = data.target(one) - candidates.fit(others).predict(data.x[:, one])[:, 0]
+        for place, degree in enumerate(candidates.degrees):
+            without, whole = others.leading(degree), self.design.leading(degree)
+            if not candidates.alphas[place] and without.factor.rank < whole.factor.rank:
+                errors[place] = np.inf
+        return errors if data.weights is None else errors * np.sqrt(data.weights[one])
 
-    def fit(self, basis: Basis, factor: Factor, data: Data) -> tuple[Predictor, Floats]:
-        """The candidates' values as a function of x, and their residual sums of squares."""
-        if not any(self.alphas):
-            coefficients, rss = self.solve(basis, factor)
-            return partial(basis.evaluate, coefficients), rss
-        families = self.families(basis, factor, data)
-        rss = np.concatenate([family.rss for family in families])
-        return lambda x: np.vstack([family.predict(x) for family in families]), rss
-
-    def factorise(self, data: Data) -> tuple[Basis, Factor]:
-        return factorise(data, max(self.degrees))
+    def _gather(self, parts: Iterable[Floats]) -> Floats:
+        whole = np.concatenate(listed) if len(listed := list(parts)) > 1 else listed[0]
+        return whole if self.order is None else whole[self.order]

@@ -5,14 +5,13 @@ sixteen. Iterative refinement supplies them: compute the gradient Bᵀ(y − Bc)
 solve for the correction with the factor already at hand. The expansion is then done in decimals.
 """
 
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .basis import Basis, blocks, products
-from .extended_precision import decimals, precision
 from .factor import Factor
 from .inputs import Data, Floats
 from .monomials import to_monomials
@@ -39,8 +38,8 @@ def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pa
 
 def expand(data: Data, basis: Basis, *parts: NDArray[Any]) -> Floats:
     """The sum of the parts, as coefficients of monomials, in the units of x and y."""
-    with precision(60):
-        c = decimals(np.array(parts)).sum(axis=0) * Decimal(data.unit)
+    with localcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX)):
+        c = np.frompyfunc(Decimal, 1, 1)(np.array(parts)).sum(axis=0) * Decimal(data.unit)
         c[0] += Decimal(data.offset)
         return to_monomials(basis, c, Decimal).astype(np.float64) + 0.0  # no −0.0
 

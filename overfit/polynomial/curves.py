@@ -1,22 +1,18 @@
 """Error against degree, against the number of rows, and against the penalty."""
 
-from collections.abc import Callable, Iterable
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .basis import check_size, size
 from .candidates import Candidates
+from .design import Design
 from .folds import CrossValidation, Folds, resolve
-from .inputs import Data, non_negative, prepare, whole_number
+from .inputs import Data, each, non_negative, prepare, whole_number
 from .penalty import Penalty
 from .scoring import fold_curve, refit, score
 from .selection import Curve
-
-MAX_VALUES = 10_000
-_Number = TypeVar("_Number", int, float)
 
 
 def validation_curve(
@@ -36,9 +32,11 @@ def validation_curve(
     pairs of row numbers. The other arguments are those of `fit`.
     """
     data = prepare(x, y, weights)
-    listed = _each(degrees, "degree", whole_number)
+    listed = each(degrees, "degree", whole_number)
     candidates = _candidates(data, listed, [non_negative(alpha, "alpha")] * len(listed), penalty)
-    return score(data, candidates, resolve(cv, data, seed), "degree")
+    return score(
+        Design(data, max(candidates.degrees)), candidates, resolve(cv, data, seed), "degree"
+    )
 
 
 def ridge_path(
@@ -54,9 +52,11 @@ def ridge_path(
 ) -> Curve:
     """Training and validation error at each alpha, by default with exact leave-one-out."""
     data = prepare(x, y, weights)
-    listed = _each(alphas, "alpha", non_negative)
+    listed = each(alphas, "alpha", non_negative)
     candidates = _candidates(data, [whole_number(degree, "degree")] * len(listed), listed, penalty)
-    return score(data, candidates, resolve(cv, data, seed), "alpha")
+    return score(
+        Design(data, max(candidates.degrees)), candidates, resolve(cv, data, seed), "alpha"
+    )
 
 
 def learning_curve(
@@ -85,7 +85,7 @@ def learning_curve(
     if sizes is None:
         fewest = max(1, min(2 * size(len(data.x), degree), most // 2))
         sizes = np.unique(np.geomspace(fewest, most, 10).round())
-    listed = _each(sizes, "size", lambda value, name: whole_number(value, name, least=1))
+    listed = each(sizes, "size", lambda value, name: whole_number(value, name, least=1))
     if max(listed) > most:
         raise ValueError(f"size {max(listed)} is more than the {most} rows that a fold trains on")
     rng = np.random.default_rng([seed, 1])
@@ -101,12 +101,3 @@ def learning_curve(
 def _candidates(data: Data, degrees: list[int], alphas: list[float], penalty: str) -> Candidates:
     check_size(len(data.x), max(degrees))
     return Candidates(degrees, alphas, Penalty.of(penalty, data))
-
-
-def _each(values: object, name: str, check: Callable[[object, str], _Number]) -> list[_Number]:
-    if not isinstance(values, Iterable) or isinstance(values, str):
-        raise ValueError(f"{name}s must be a list or a range of them, not {values!r}")
-    listed = [check(value, name) for value in islice(values, MAX_VALUES + 1)]
-    if not 0 < len(listed) <= MAX_VALUES:
-        raise ValueError(f"{name}s must not be empty, nor more than the limit of {MAX_VALUES}")
-    return listed

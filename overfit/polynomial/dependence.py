@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .basis import Basis
-from .factor import Factor
-from .inputs import EPSILON, Data, Floats, Indices
+from .design import Design
+from .inputs import EPSILON, Floats, Indices
 
 
 def bic(n: int, rss: Floats, coefficients: Indices) -> Floats:
@@ -22,13 +21,14 @@ def bic(n: int, rss: Floats, coefficients: Indices) -> Floats:
         return np.where(spare > 0, fit + coefficients * math.log(n) * (n / spare), np.inf)
 
 
-def originals(data: Data, basis: Basis, factor: Factor) -> tuple[Indices, Indices] | None:
+def originals(design: Design) -> tuple[Indices, Indices] | None:
     """The first of each set of identical rows, and the sets' sizes; None if chance explains them.
 
     Two independent rows at one x agree in y about as often as y's resolution is of the noise. The
     resolution is y's smallest step or, if more, what agreement between rows at other x implies.
     Copies are taken as such where the odds of agreeing are five times that.
     """
+    data, basis, factor = design.data, design.basis, design.factor
     if not _has_ties(data.y) or not all(map(_has_ties, data.x)):
         return None
     place = np.zeros(data.n, dtype=np.intp)  # a number for each distinct x
@@ -63,12 +63,34 @@ class Correlation:
         return (1 + self.coefficient) / (1 - self.coefficient)
 
 
-def correlation(data: Data, basis: Basis, factor: Factor) -> Correlation | None:
-    """The correlation of neighbouring residuals, if it is clear.
+def correlation(design: Design, chosen: int) -> Correlation | None:
+    """The correlation of neighbouring residuals, if it is clear at the chosen degree.
 
-    Each degree up to the basis's gets its own coefficient ρ, and is judged by the BIC of its
-    whitened residuals eᵢ − ρ eᵢ₋₁ (Prais and Winsten).
+    Each degree up to that gets its own coefficient ρ, and is judged by the BIC of its whitened
+    residuals eᵢ − ρ eᵢ₋₁ (Prais and Winsten). The best must beat any fit with independent noise.
     """
+    if (axis := _correlated_input(design.leading(chosen))) is None:
+        return None
+    data, basis, factor = design.data, design.basis, design.factor
+    errors = data.target(slice(None)) - basis.evaluate(factor.solutions(basis.sizes), data.x)
+    series, ranks = _along(data.x[axis], errors, data.weights), factor.ranks(basis.sizes)
+    m, squares = series.shape[1], np.vecdot(series, series)
+    independent = bic(m, squares, ranks)
+    ceiling = min(_ceiling(series[0]), _ceiling(series[max(chosen, int(independent.argmin()))]))
+    series, squares, ranks = series[: chosen + 1], squares[: chosen + 1], ranks[: chosen + 1]
+    rho = np.clip(np.vecdot(series[:, 1:], series[:, :-1]) / squares, 0, 1 - 1 / m)
+    rho[0] = rho[:4].min()  # or the mean's residuals would pass off a plain trend as noise
+    whitened = series[:, 1:] - rho[:, None] * series[:, :-1]
+    rss = np.vecdot(whitened, whitened) + (1 - rho**2) * series[:, 0] ** 2
+    scores = np.where(rho > ceiling, np.inf, bic(m, rss, ranks + 1) - np.log(1 - rho**2))
+    degree = int(scores.argmin())
+    clear = scores[degree] < independent.min()
+    return Correlation(axis, float(rho[degree]), degree) if clear else None
+
+
+def _correlated_input(design: Design) -> int | None:
+    """The input along which neighbouring residuals agree most, if that is more than chance."""
+    data, basis, factor = design.data, design.basis, design.factor
     errors = data.target(slice(None)) - basis.evaluate(factor.solve(basis.size), data.x)
     if not np.abs(errors).max() > 1e3 * data.rounding:
         return None
@@ -83,21 +105,7 @@ def correlation(data: Data, basis: Basis, factor: Factor) -> Correlation | None:
             score = float(series[1:] @ series[:-1] / total + taken) * math.sqrt(m)
             if score > clearest:
                 axis, clearest = index, score
-    if axis is None:
-        return None
-    errors = data.target(slice(None)) - basis.evaluate(factor.solutions(basis.sizes), data.x)
-    series = _along(data.x[axis], errors, data.weights)
-    m, squares = series.shape[1], np.vecdot(series, series)
-    rho = np.clip(np.vecdot(series[:, 1:], series[:, :-1]) / squares, 0, 1 - 1 / m)
-    whitened = series[:, 1:] - rho[:, None] * series[:, :-1]
-    rss = np.vecdot(whitened, whitened) + (1 - rho**2) * series[:, 0] ** 2
-    ranks = factor.ranks(basis.sizes)
-    scores = bic(m, rss, ranks + 1) - np.log(1 - rho**2)
-    scores[rho > _ceiling(series[-1])] = np.inf
-    degree = int(scores.argmin())
-    if not scores[degree] < bic(m, squares, ranks).min():
-        return None
-    return Correlation(axis, float(rho[degree]), degree)
+    return axis
 
 
 def _ceiling(series: Floats) -> float:
@@ -111,7 +119,7 @@ def _ceiling(series: Floats) -> float:
     steps = (np.sort(np.abs(series[lag:] - series[:-lag])) for lag in (1, 2))
     first, second = (each[: 4 * len(each) // 5].mean() for each in steps)
     return max(
-        float(second / (first + EPSILON * second + 1e-300)) ** 2 - 1 + 5 / math.sqrt(len(series)),
+        float(second / max(first, EPSILON * second, 1e-300)) ** 2 - 1 + 5 / math.sqrt(len(series)),
         0.7,
     )
 

@@ -28,7 +28,6 @@ class Factor:
     pivots: Indices  # the independent columns; r[:, pivots] is triangular
     inverse: Floats  # of r[:, pivots]
     error: float  # about how far rounding can move a leverage
-    neglected: float = 0.0  # the largest share of a column that was dropped to make it dependent
 
     @classmethod
     def from_gram(cls, gram: Floats, limit: float = GRAM_CONDITION) -> "Factor | None":
@@ -65,12 +64,10 @@ class Factor:
         r, inside = q @ r, q @ z
         below = pivots[:, None] > np.arange(p)
         r[below & (np.abs(r) <= tolerance * lengths)] = 0.0
-        dropped = np.linalg.norm(triangle[:, :-1] - q.T @ r, axis=0)
-        neglected = float(np.max(dropped[lengths > 0] / lengths[lengths > 0]))
         residual = float(np.sum((z - inside @ q) ** 2))
         inverse = dtrtri(np.triu(r[:, pivots]))[0]
         condition = _condition(inverse, np.vecdot(r.T, r.T)[pivots])
-        return cls(r, inside, residual, pivots, inverse, EPSILON * condition, neglected)
+        return cls(r, inside, residual, pivots, inverse, EPSILON * condition)
 
     @property
     def rank(self) -> int:
@@ -86,15 +83,9 @@ class Factor:
         return self.rank == len(self.r.T)
 
     @property
-    def explained(self) -> bool:
+    def only_zeros_depend(self) -> bool:
         """Whether the only dependent columns are those that vanish on the data."""
         return self.determined or np.count_nonzero(self.r.any(axis=0)) == self.rank
-
-    @cached_property
-    def faithful(self) -> bool:
-        """Whether rounding has left every polynomial's length on the data right to eight digits."""
-        lengths = self.lengths[self.pivots] ** 2
-        return self.explained and EPSILON * _condition(self.inverse, lengths) < 1e-8
 
     def leading(self, size: int) -> "Factor":
         """The factor of the first `size` columns."""
@@ -103,7 +94,7 @@ class Factor:
         k = self.pivots.searchsorted(size)
         residual = self.residual + float(self.z[k:] @ self.z[k:])
         r, inverse = self.r[:k, :size], self.inverse[:k, :k]
-        return Factor(r, self.z[:k], residual, self.pivots[:k], inverse, self.error, self.neglected)
+        return Factor(r, self.z[:k], residual, self.pivots[:k], inverse, self.error)
 
     @property
     def directions(self) -> Floats:
@@ -129,13 +120,6 @@ class Factor:
         """The polynomials that vanish on the data, (p, p − rank)."""
         residue = np.eye(len(self.r.T)) - self.directions_by_degree @ self.r
         return np.delete(residue, self.pivots, axis=1)
-
-    def preimage(self, targets: Floats) -> Floats:
-        """C with RC = `targets`, zero but at the pivots. Multiplying by `inverse` is less exact."""
-        c = np.zeros((self.r.shape[1], targets.shape[1]))
-        # Not dtrsm: with this many columns it wakes scipy's threads, which then fight numpy's.
-        c[self.pivots] = np.linalg.solve(np.triu(self.r[:, self.pivots]), targets)
-        return c
 
     def solve(self, size: int) -> Floats:
         """The least-squares coefficients of the first `size` columns."""

@@ -16,9 +16,11 @@ from scipy.linalg.lapack import dgeqrf, dgeqrt
 
 from .basis import Basis, blocks
 from .factor import GRAM_CONDITION, Factor
-from .inputs import EPSILON, Data, Floats, Mask
+from .inputs import EPSILON, Data, Floats, Indices, Mask
+from .moments import MomentGrid
 
 _SMALL = 200  # rows
+_MAGNIFICATION = 100  # moments may cost a Gram matrix two digits
 
 
 def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
@@ -27,7 +29,7 @@ def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
     if data.n <= _SMALL:  # QR is then as quick as anything
         return basis, by_qr(basis, data)
     quick = _by_gram_or_qr(basis, data)
-    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and quick.explained:
+    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and quick.only_zeros_depend:
         return basis, quick
     whole = Basis.of(data.x, degree)  # the sample may have missed outliers or rare values
     careful = _by_gram_or_qr(whole, data) or by_qr(whole, data)
@@ -48,10 +50,14 @@ def quick_basis(x: Floats, degree: int) -> Basis:
     """
     inputs, n = x.shape
     if n > _SMALL:
-        spread = np.arange(min(n, 4 * degree + (512 if inputs == 1 else 64)))
-        rows = (spread * 0.6180339887498949 % 1 * n).astype(np.intp)  # in step with no period
+        rows = _spread(n, min(n, 4 * degree + (512 if inputs == 1 else 64)))
         x = x.take(np.append(rows, [x.argmin(), x.argmax()]) if inputs == 1 else rows, 1)
     return Basis.of(x, degree)
+
+
+def _spread(n: int, count: int) -> Indices:
+    """A sample of n rows that is in step with no period."""
+    return (np.arange(count) * 0.6180339887498949 % 1 * n).astype(np.intp)
 
 
 def augmented_blocks(
@@ -75,13 +81,29 @@ def augmented_blocks(
 
 def grams(basis: Basis, data: Data, ends: list[int]) -> Floats:
     """[B y]ᵀ[B y] of each stretch of rows. A stretch ends where the next begins."""
-    width = basis.size + 1
-    runs = [rows for start, end in pairwise([0, *ends]) for rows in blocks(end, width, start)]
-    totals = np.zeros((len(ends), width, width))
-    with np.errstate(over="ignore", invalid="ignore"):  # `from_gram` turns such a matrix down
+    with np.errstate(all="ignore"):  # `from_gram` turns down a matrix that overflows
+        grid = _moment_grid(basis, data, len(ends))
+        if grid is not None:
+            totals = np.array([grid.gram(data, *stretch) for stretch in pairwise([0, *ends])])
+            if all(grid.magnification(total) < _MAGNIFICATION for total in totals):
+                return totals
+        width = basis.size + 1
+        runs = [rows for start, end in pairwise([0, *ends]) for rows in blocks(end, width, start)]
+        totals = np.zeros((len(ends), width, width))
         for rows, block in augmented_blocks(basis, data, runs):
             totals[bisect(ends, rows.start)] += block @ block.T
     return totals
+
+
+def _moment_grid(basis: Basis, data: Data, stretches: int) -> MomentGrid | None:
+    """The grid, if moments are the quicker way, and a sample shows that they will be accurate."""
+    worthwhile = data.n > max(8192, 2**24 * (2 + stretches) / basis.size**2)
+    if len(data.x) != 2 or basis.degree < 6 or not worthwhile:
+        return None
+    sample = data.take(_spread(data.n, min(16 * basis.size, 8192)))
+    gram, grid = grams(basis, sample, [sample.n])[0], MomentGrid(basis, data.x)
+    sound = Factor.from_gram(gram, GRAM_CONDITION / _MAGNIFICATION**0.5)
+    return grid if sound and grid.magnification(gram) < _MAGNIFICATION else None
 
 
 def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
@@ -119,18 +141,22 @@ def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
 
 
 def by_qr(basis: Basis, data: Data) -> Factor:
-    """Householder QR of each block, stacked under the R of the blocks before it."""
+    return Factor.from_triangle(triangle(basis, data), _tolerance(basis))
+
+
+def triangle(basis: Basis, data: Data) -> Floats:
+    """The R of [B y], by Householder QR of each block stacked under the R of those before it."""
     width = basis.size + 1
-    triangle = np.empty((0, width))
+    r = np.empty((0, width))
     for rows, block in augmented_blocks(basis, data):
-        stack = np.hstack([triangle.T, block]).T if rows.start else block.T
+        stack = np.hstack([r.T, block]).T if rows.start else block.T
         height = min(stack.shape)
         if stack.size < 8192:
             packed = dgeqrf(stack, overwrite_a=True)[0]
         else:  # the recursive kind, which works through matrix products
             packed = dgeqrt(min(height, max(4, min(32, width // 8))), stack, overwrite_a=True)[0]
-        triangle = packed[:height] * _upper(height, width)
-    return Factor.from_triangle(triangle, _tolerance(basis))
+        r = packed[:height] * _upper(height, width)
+    return r
 
 
 @lru_cache(maxsize=16)

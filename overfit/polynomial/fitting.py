@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .basis import MAX_COEFFICIENTS, check_size, size
-from .factorize import factorise
+from .design import Design
 from .folds import CrossValidation, resolve
 from .inputs import Data, non_negative, prepare, whole_number
 from .model import Model
@@ -51,16 +51,15 @@ def fit(
     else:
         degrees = range(top := whole_number(degree, "degree"), top + 1)
         check_size(len(data.x), top)
-    basis, factor = factorise(data, degrees[-1])
-    choice = Choice(basis.degree, fixed or 0.0)
+    design, choice = Design(data, degrees[-1]), Choice(degrees[-1], fixed or 0.0)
     if (searching or fixed is None) and data.n > 1:
-        search = Search(data, basis, factor, frame, fixed, resolve(cv, data, seed))
+        search = Search(design, frame, fixed, resolve(cv, data, seed))
         if searching:
             choice = search.choose_degree()
         else:
-            curve = search.over_alphas(basis.degree)
-            choice = Choice(basis.degree, curve.best, curve)
-    model = Model(data, basis, factor, frame, choice)
+            curve = search.over_alphas(design.degree)
+            choice = Choice(design.degree, curve.best, curve)
+    model = Model(design, frame, choice)
     if not model.alpha and model.rank < size(len(data.x), model.degree):
         warnings.warn(_why_undetermined(data, model), RankWarning, stacklevel=2)
     elif searching and not degrees[-1] and max_degree != 0:

@@ -1,9 +1,11 @@
 """Turning what a caller passes into checked, private float arrays."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +14,10 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+_Number = TypeVar("_Number", int, float)
+_Squares = TypeVar("_Squares", float, Floats)
+
+MAX_VALUES = 10_000
 EPSILON = 2.0**-52
 LARGEST = 1e300  # differences and short sums of such values stay finite
 
@@ -49,6 +55,32 @@ class Data:
 
     def target(self, rows: slice) -> Floats:
         return (self.y[rows] - self.offset) / self.unit
+
+    def mean_square(self, squares: _Squares) -> _Squares:
+        """A weighted sum of the solver's squares, as a mean in the units of y."""
+        return squares / self.total_weight * self.unit * self.unit
+
+    def points(self, x: Any) -> tuple[Floats, Mask | None]:
+        """New inputs as (k, m), with a data frame's columns matched by name; and masked rows."""
+        inputs, names, given = len(self.x), self.names, column_names(x)
+        if names and given and names != given:
+            if not set(names) <= set(given):
+                raise ValueError(f"the model was fitted on columns {names}, and x has {given}")
+            x = x[list(names)]
+        points, hidden = as_points([float(x)] if isinstance(x, Real) else x, copy=False)
+        if len(points) != inputs:
+            raise ValueError(
+                f"the model has {inputs} input(s) and x has {len(points)}; pass shape (m, {inputs})"
+            )
+        return points, hidden
+
+    def at(self, x: ArrayLike, compute: Callable[[Floats], Floats]) -> Floats:
+        """A figure at new inputs, masked where they are."""
+        points, hidden = self.points(x)
+        values = compute(points)
+        return (
+            values if hidden is None else np.ma.array(values, mask=np.resize(hidden, values.shape))
+        )
 
     def take(self, rows: Indices) -> "Data":
         weights = None if self.weights is None else self.weights[rows]
@@ -151,10 +183,21 @@ def whole_number(value: object, name: str, least: int = 0) -> int:
 
 def non_negative(value: object, name: str) -> float:
     """A penalty or a variance."""
+    if isinstance(value, float) and 0 <= value < math.inf:
+        return float(value)
     number = _real(value)
     if not 0 <= number < math.inf:
         raise ValueError(f"{name} must be a finite, non-negative number, not {value!r}")
     return number
+
+
+def each(values: object, name: str, check: Callable[[object, str], _Number]) -> list[_Number]:
+    if not isinstance(values, Iterable) or isinstance(values, str):
+        raise ValueError(f"{name}s must be a list or a range of them, not {values!r}")
+    listed = [check(value, name) for value in islice(values, MAX_VALUES + 1)]
+    if not 0 < len(listed) <= MAX_VALUES:
+        raise ValueError(f"{name}s must not be empty, nor more than the limit of {MAX_VALUES}")
+    return listed
 
 
 def _real(value: object) -> float:

@@ -1,24 +1,18 @@
 """A fitted polynomial. What takes another pass over the rows is computed when first read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .basis import Basis, blocks
-from .candidates import Candidates, Family
-from .coefficients import expand, refine
-from .factor import Factor
+from .basis import total_degree_powers
+from .candidates import Candidates
+from .design import Design
 from .factorize import left_open
-from .inputs import Data, Floats, Indices, Mask, as_points, column_names, non_negative
-from .leave_one_out import held_out_errors
-from .monomials import to_monomials
-from .penalty import Penalty, Problem, penalised_monomials
-from .ridge import Ridge
+from .inputs import Floats, Indices, Mask, non_negative
+from .penalty import Penalty
 from .search import LOOK_AHEAD, Choice
 
 
@@ -34,23 +28,13 @@ class Interval:
 class Model:
     """What `overfit.fit` returns. `curve` is the search behind an automatic degree or alpha."""
 
-    def __init__(
-        self, data: Data, basis: Basis, factor: Factor, penalty: Penalty | None, choice: Choice
-    ) -> None:
-        """`basis` and `factor` may be of a higher degree than the choice."""
+    def __init__(self, design: Design, penalty: Penalty, choice: Choice) -> None:
+        """The design may be of a higher degree than the choice."""
         self.degree, self.alpha, self.curve = choice.degree, choice.alpha, choice.curve
-        self.notes, self._inflation, self._top = choice.notes, choice.inflation, (basis, factor)
-        basis, alpha = basis.leading(choice.degree), choice.alpha
-        factor = factor.leading(basis.size)
-        self.rank = factor.rank
-        self._data, self._basis, self._factor, self._penalty = data, basis, factor, penalty
-        self._ridge = Ridge.of(Problem(basis, factor, penalty, [alpha], data)) if alpha else None
-        if self._ridge is None:
-            self._own, self._coefficients = basis, factor.solve(basis.size)
-        else:  # ridge may need a basis of its own, in which it can see more of the rank
-            parts = self._ridge.parts
-            self._own, self._coefficients = parts.problem.basis, parts.coefficients[:, 0]
-            self.rank = max(self.rank, parts.problem.factor.rank)
+        self.notes, self._inflation = choice.notes, choice.inflation
+        self._data, self._top, self._design = design.data, design, design.leading(self.degree)
+        self._fits = Candidates([self.degree], [self.alpha], penalty).fit(self._design)
+        self._fit = self._fits.families[0]
 
     def __repr__(self) -> str:
         return (
@@ -60,25 +44,22 @@ class Model:
 
     def predict(self, x: ArrayLike) -> Floats:
         """The polynomial's value at each row of `x`."""
-        return self._at(x, self._predict)
+        return self._data.at(x, self._predict)
 
     @property
     def powers(self) -> Indices:
         """The exponents of each monomial, (p, k), the constant first."""
-        return self._basis.powers.copy()
+        return total_degree_powers(len(self._data.x), self.degree).copy()
+
+    @property
+    def rank(self) -> int:
+        """How many coefficients the data determine."""
+        return self._design.factor.rank
 
     @cached_property
     def coef(self) -> Floats:
         """The coefficient of each monomial in `powers`, in the units of x and y."""
-        data, basis, ridge = self._data, self._basis, self._ridge
-        if ridge is None:
-            return expand(data, basis, *refine(data, basis, self._factor, self._coefficients))
-        beta = ridge.monomials()
-        if self._penalty is not None:
-            return expand(data, penalised_monomials(basis, self._penalty), beta)
-        coef = beta.astype(np.float64) * data.unit
-        coef[0] += data.offset
-        return coef
+        return self._fit.coef()
 
     @cached_property
     def coef_std(self) -> Floats:
@@ -86,59 +67,40 @@ class Model:
 
         It takes the degree as given and, under a penalty, leaves out the bias.
         """
-        basis, factor, ridge = self._basis, self._factor, self._ridge
         with np.errstate(all="ignore"):
-            spread = to_monomials(basis, factor.directions)
-            if ridge is not None:
-                spread = spread @ (factor.r @ self._family.directions) * self._kept
-            lengths = np.hypot.reduce(spread, axis=1)
-            if ridge is None and not factor.determined:
-                free = np.abs(to_monomials(basis, factor.null_space)).max(axis=1)
-                lengths[free > 1e-6 * lengths * factor.lengths[0]] = np.inf
-            return np.asarray(lengths * np.sqrt(self.noise_variance * self._inflation))
+            return np.asarray(
+                self._fit.coef_spread() * np.sqrt(self.noise_variance * self._inflation)
+            )
 
     @cached_property
     def train_mse(self) -> float:
         """The mean squared residual, weighted if the fit was."""
-        data, total = self._data, 0.0
-        for rows in blocks(data.n, self._basis.size):
-            errors = data.target(rows) - self._coefficients @ self._own.columns(data.x[:, rows])
-            total += float(
-                errors @ (errors if data.weights is None else errors * data.weights[rows])
-            )
-        return total / data.total_weight * data.unit * data.unit
+        return self._data.mean_square(self._fit.training_rss())
 
     @cached_property
     def loo_mse(self) -> float:
         """The mean squared error of predicting each row from the others; inf if one cannot be."""
-        data, own = self._data, Candidates([self.degree], [self.alpha], self._penalty)
-        errors = held_out_errors(data, self._basis, self._factor, own, [self._family])
-        total = sum(float(np.vdot(block, block)) for block in errors)
-        return total / data.total_weight * data.unit * data.unit
+        return self._data.mean_square(
+            sum(float(np.vdot(block, block)) for block in self._fits.held_out())
+        )
 
     @cached_property
     def leverage(self) -> Floats:
         """The hat matrix's diagonal, for each row passed to `fit`: 0 for one that was left out."""
-        data = self._data
-        leverage = self._spread(data.x, self._kept)
-        if data.weights is not None:
-            leverage *= data.weights
-        np.minimum(leverage, 1.0, out=leverage)
-        if data.kept is None:
-            return leverage
-        every = np.zeros(len(data.kept))
-        every[data.kept] = leverage
+        kept = self._data.kept
+        every = np.zeros(self._data.n if kept is None else len(kept))
+        every[self._data.row_numbers] = np.minimum(self._fit.leverage(), 1.0)
         return every
 
     @property
     def effective_parameters(self) -> float:
         """The trace of the hat matrix: the rank without a penalty, and less with one."""
-        return float(self._kept.sum())
+        return self._traces[0]
 
     @property
     def residual_degrees_of_freedom(self) -> float:
         """The trace of (I − H)², which is n − p without a penalty."""
-        return self._data.n - len(self._kept) + float(np.sum(self._family.lost**2))
+        return self._traces[1]
 
     @property
     def noise_variance(self) -> float:
@@ -148,18 +110,16 @@ class Model:
 
     def leverage_at(self, x: ArrayLike) -> Floats:
         """φᵀ(XᵀX + αI)⁻¹φ at each row of `x`: what `leverage` is at the training rows."""
-        return self._at(x, lambda points: self._spread(points, self._kept))
+        return self._data.at(x, self._fit.leverage_at)
 
     def variance_at(self, x: ArrayLike) -> Floats:
         """The variance of the prediction over fresh noise, in units of σ²."""
-        return self._at(x, lambda points: self._spread(points, self._kept**2))
+        return self._data.at(x, self._fit.variance_at)
 
     def hat(self, x: ArrayLike) -> Floats:
         """The (m, n) matrix that turns the y of the n fitted rows into the predictions at `x`."""
-        new, old = (self._components(points) for points in (self._points(x)[0], self._data.x))
-        return (new.T * self._kept) @ (
-            old if self._data.weights is None else old * self._data.weights
-        )
+        hat = self._fit.hat(self._data.points(x)[0])
+        return hat if self._data.weights is None else hat * self._data.weights
 
     def interval(
         self,
@@ -199,12 +159,12 @@ class Model:
         A gap is where the leverage is more than twice that of every training row, or where inputs
         that always moved together in training do not.
         """
-        points, known = self._points(x)[0], self._data.x
+        points, known = self._data.points(x)[0], self._data.x
         outside = (points < known.min(1)[:, None]) | (points > known.max(1)[:, None])
         flags = outside.any(axis=0)
         inside = points[:, ~flags]
-        gap = self._spread(inside, self._kept) > 2 * self._spread(known, self._kept).max()
-        flags[~flags] = gap | left_open(self._basis, self._factor, inside)
+        gap = self._fit.leverage_at(inside) > 2 * self._fit.leverage_at(known).max()
+        flags[~flags] = gap | left_open(self._design.basis, self._design.factor, inside)
         return np.asarray(flags)
 
     def _half_width(self, x: ArrayLike, level: float, own: float) -> Floats:
@@ -213,65 +173,31 @@ class Model:
         scale = _student(freedom, level) * self.noise_variance**0.5 if freedom else np.inf
         half = scale * np.sqrt(self.leverage_at(x) * self._inflation + own)
         if not self.alpha:
-            half[left_open(self._basis, self._factor, self._points(x)[0])] = np.inf
+            half[left_open(self._design.basis, self._design.factor, self._data.points(x)[0])] = (
+                np.inf
+            )
         return np.asarray(half)
 
     @cached_property
     def _less_biased(self) -> list["Model"]:
         """Unpenalised fits. Those of a higher degree must leave half of the spare rows spare."""
-        basis, factor = self._top
+        basis, factor = self._top.basis, self._top.factor
         ranks = factor.ranks(basis.sizes)
         higher = range(self.degree + 1, min(self.degree + LOOK_AHEAD, basis.degree) + 1)
         degrees = [self.degree] if self.alpha else []
         degrees += [d for d in higher if 2 * ranks[d] <= self._data.n + self.rank]
         choices = [Choice(degree, 0.0, inflation=self._inflation) for degree in degrees]
-        return [Model(self._data, basis, factor, None, choice) for choice in choices]
+        return [Model(self._top, self._fits.candidates.penalty, choice) for choice in choices]
 
     @cached_property
-    def _family(self) -> Family:
-        factor, ridge = self._factor, self._ridge
-        if ridge is None:
-            return Family.of_factor(self._basis, factor, factor.directions, np.ones((self.rank, 1)))
-        return Family.of_ridge(ridge)
-
-    @property
-    def _kept(self) -> Floats:
-        return self._family.kept[:, 0]
+    def _traces(self) -> tuple[float, float]:
+        return self._fit.traces()
 
     def _predict(self, points: Floats) -> Floats:
-        if self._ridge is None:
-            values = self._basis.evaluate(self._coefficients * self._data.unit, points)
-        else:
-            values = self._ridge.predict(points)[0] * self._data.unit
+        values = self._fit.predict(points)[0]
+        values *= self._data.unit
         values += self._data.offset
-        return values
-
-    def _components(self, points: Floats) -> Floats:
-        return self._own.evaluate(self._family.orthonormal[0], points)
-
-    def _spread(self, points: Floats, shares: Floats) -> Floats:
-        spread = np.empty(points.shape[1])
-        for rows in blocks(len(spread), self._basis.size):
-            spread[rows] = shares @ self._components(points[:, rows]) ** 2
-        return spread
-
-    def _at(self, x: ArrayLike, compute: Callable[[Floats], Floats]) -> Floats:
-        points, hidden = self._points(x)
-        values = compute(points)
-        return values if hidden is None else np.ma.MaskedArray(values, hidden)
-
-    def _points(self, x: Any) -> tuple[Floats, Mask | None]:
-        inputs, names, given = len(self._data.x), self._data.names, column_names(x)
-        if names and given and names != given:
-            if not set(names) <= set(given):
-                raise ValueError(f"the model was fitted on columns {names}, and x has {given}")
-            x = x[list(names)]
-        points, hidden = as_points([float(x)] if isinstance(x, Real) else x, copy=False)
-        if len(points) != inputs:
-            raise ValueError(
-                f"the model has {inputs} input(s) and x has {len(points)}; pass shape (m, {inputs})"
-            )
-        return points, hidden
+        return np.asarray(values)
 
 
 def _student(freedom: float, level: float) -> float:

@@ -1,15 +1,19 @@
-"""A ridge problem, and the monomials whose coefficients it penalises."""
+"""The monomials whose coefficients ridge penalises, and the matrix that it is solved from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .basis import Axis, Basis
-from .extended_precision import MAX_WORK
-from .factor import Factor
-from .inputs import Data, Floats
+from .basis import Axis, Basis, size
+from .design import Design
+from .factor import GRAM_CONDITION
+from .factorize import augmented_blocks, triangle
+from .inputs import EPSILON, Data, Floats
+from .monomials import from_monomials, to_monomials
 
 PENALTIES = ("monomial", "standardized")
+_HELD_NUMBERS = 2**23  # the largest design matrix that is held whole: 64 MiB
 
 
 @dataclass(frozen=True)
@@ -20,12 +24,11 @@ class Penalty:
     unit: Floats
 
     @classmethod
-    def of(cls, name: str, data: Data) -> "Penalty | None":
-        """None stands for x as it is."""
+    def of(cls, name: str, data: Data) -> "Penalty":
         if name not in PENALTIES:
             raise ValueError(f"penalty must be one of {PENALTIES}, not {name!r}")
         if name == "monomial":
-            return None
+            return cls(np.zeros(len(data.x)), np.ones(len(data.x)))
         spans = np.ptp(data.x, axis=1)
         spans[spans == 0] = 1.0
         shares = (data.x - data.x[:, :1]) / spans[:, None]  # their squares cannot overflow
@@ -33,36 +36,86 @@ class Penalty:
         variances = np.average((shares - means[:, None]) ** 2, axis=1, weights=data.weights)
         return cls(data.x[:, 0] + means * spans, spans * np.sqrt(variances + (variances == 0)))
 
-
-@dataclass(frozen=True)
-class Problem:
-    """Ridge for each of the `alphas`. Without `data`, it must be solved in this basis."""
-
-    basis: Basis
-    factor: Factor
-    penalty: Penalty | None
-    alphas: list[float]
-    data: Data | None
-    budget: float = MAX_WORK
-
-    @property
-    def alpha(self) -> float:
-        """The least, at which rounding matters most."""
-        return min(self.alphas)
+    def monomials(self, degree: int) -> Basis:
+        """A Newton basis whose nodes are all the origin."""
+        moves, ones = zip(self.origin, self.unit, strict=True), np.ones(degree)
+        return Basis(tuple(Axis(ones * origin, ones / unit) for origin, unit in moves), degree)
 
 
-def penalised_monomials(basis: Basis, penalty: Penalty | None) -> Basis:
-    """The monomials up to the basis's degree: a Newton basis whose nodes are all the origin."""
-    inputs, ones = len(basis.axes), np.ones(basis.degree)
-    penalty = penalty or Penalty(np.zeros(inputs), np.ones(inputs))
-    moves = zip(penalty.origin, penalty.unit, strict=True)
-    return Basis(tuple(Axis(ones * origin, ones / unit) for origin, unit in moves), basis.degree)
+def factor_suffices(design: Design) -> bool:
+    """Whether the factor is a shorter form of the rows that tells all they do of any polynomial."""
+    if design.data.n < 5 * size(len(design.data.x), design.degree):
+        return False
+    return design.factor.determined and design.factor.error < EPSILON * GRAM_CONDITION**2
 
 
-def rebase(basis: Basis, penalty: Penalty | None) -> Basis:
-    """The same basis, as a function of (x − origin) / unit."""
-    if penalty is None:
-        return basis
-    moves = zip(basis.axes, penalty.origin, penalty.unit, strict=True)
-    axes = (Axis((a.nodes - origin) / unit, a.scales * unit) for a, origin, unit in moves)
-    return Basis(tuple(axes), basis.degree)
+class RidgeSystem:
+    """‖Aγ − z‖² + residual + α‖γ[1:]‖², where the monomials' coefficients are β = span · γ.
+
+    A is the monomials at the rows. Where the factor suffices it is RT instead, with T the monomials
+    written in the basis, and where the rows are too many to hold it is the R of their QR.
+    """
+
+    @np.errstate(over="ignore", invalid="ignore")  # the solver finds what overflows
+    def __init__(self, design: Design, penalty: Penalty) -> None:
+        self.design, self.penalty = design, penalty
+        self.monomials = monomials = penalty.monomials(design.degree)
+        data, self.span, self.residual = design.data, None, 0.0
+        self.in_factor = factor_suffices(design)
+        self.in_rows = not self.in_factor and data.n * monomials.size <= _HELD_NUMBERS
+        if self.in_factor:
+            factor, t = (
+                design.factor,
+                from_monomials(design.basis.moved(penalty.origin, penalty.unit)),
+            )
+            self.a, self.z, self.residual = factor.r @ t, factor.z, factor.residual
+            self.lengths = factor.lengths @ np.abs(t)  # of A's columns, had nothing cancelled
+            return
+        if self.in_rows:
+            whole = next(augmented_blocks(monomials, data, [slice(0, data.n)]))[1].T
+        else:
+            whole = triangle(monomials, data)
+        self.a, self.z, self.span = whole[:, :-1], whole[:, -1], _span(monomials, penalty, data.x)
+        self.a = self.a if self.span is None else self.a @ self.span
+        self.lengths = np.linalg.norm(self.a, axis=0)
+
+    @cached_property
+    def work(self) -> int:
+        """About how many multiplications one fit in extended precision takes."""
+        p = self.monomials.size
+        return (p + (p if self.in_factor else self.design.data.n)) * p * p
+
+
+def _span(monomials: Basis, penalty: Penalty, x: Floats) -> Floats | None:
+    """Orthonormal columns that span the β which dummies do not make redundant; None for all β.
+
+    A dummy is its own square, and one-hot columns add up to 1. The penalty keeps β out of such
+    relations, but rounding would break them once they multiply large powers of other inputs. So the
+    monomials that share those powers are replaced by as many mixes as are independent.
+    """
+    dummies = ((x == 0) | (x == 1)).all(axis=1) & (penalty.origin == 0) & (penalty.unit == 1)
+    if monomials.degree < 2 or not dummies.any():
+        return None
+    codes = np.random.default_rng(0).random(dummies.sum()) @ x[dummies]
+    levels = x[:, np.unique(codes, return_index=True)[1]]
+    patterns = monomials.columns(np.where(dummies[:, None], levels, 1.0))
+    groups = np.unique(monomials.powers * ~dummies, axis=0, return_inverse=True)[1].ravel()
+    groups[0] = -1  # the constant has no penalty, so it mixes with nothing
+    parts = []
+    for group in np.unique(groups):
+        members = groups == group
+        mixes, sizes, _ = np.linalg.svd(patterns[members], full_matrices=False)
+        parts.append(np.zeros((monomials.size, np.count_nonzero(sizes > 1e-9))))
+        parts[-1][members] = mixes[:, sizes > 1e-9]
+    return np.hstack(parts)
+
+
+def singular_range(design: Design, penalty: Penalty) -> tuple[float, float]:
+    """The least and greatest singular value of the centred monomials, or bounds on them."""
+    basis, factor = design.basis.moved(penalty.origin, penalty.unit), design.factor
+    with np.errstate(all="ignore"):
+        inverse, a = to_monomials(basis, factor.directions), factor.r @ from_monomials(basis)
+    norms = [
+        float(np.linalg.norm(m[1:, 1:], 2)) if np.isfinite(m).all() else 1e300 for m in (inverse, a)
+    ]
+    return 1 / max(norms[0], 1e-300), max(norms[1], 1e-300)

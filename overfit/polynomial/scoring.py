@@ -5,32 +5,29 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .basis import Basis, blocks
-from .candidates import Candidates
+from .candidates import Candidates, Fits
+from .design import Design
 from .factor import Factor
 from .factorize import cancels, grams, quick_basis
 from .folds import Folds
 from .inputs import Data, Floats, Mask
-from .leave_one_out import held_out_errors
+from .penalty import factor_suffices
 from .selection import Curve
 
 _GRAM_NUMBERS = 2**23  # the most that the folds' Gram matrices may hold together: 64 MiB
 
 
 def score(
-    data: Data,
+    design: Design,
     candidates: Candidates,
     folds: Folds | None,
     name: str,
-    factored: tuple[Basis, Factor] | None = None,
     unscored: Mask | None = None,
 ) -> Curve:
-    """The curve along the candidates' degrees or alphas. Leave-one-out can reuse `factored`."""
-    values = candidates.degrees if name == "degree" else candidates.alphas
+    """The curve along the candidates' degrees or alphas. `unscored` rows are never held out."""
+    data, values = design.data, candidates.degrees if name == "degree" else candidates.alphas
     if folds is None:
-        basis, factor = factored or candidates.factorise(data)
-        curve = _leave_one_out(data, basis, factor, candidates, name, values, unscored)
-        return curve.in_units(data.unit)
+        return _leave_one_out(candidates.fit(design), name, values, unscored).in_units(data.unit)
     folds = folds if unscored is None else folds.sparing(unscored)
     errors = _from_shared_moments(data, candidates, folds)
     for fold, test in enumerate(folds.tests):
@@ -47,16 +44,15 @@ def fold_curve(data: Data, name: str, values: ArrayLike, errors: Floats) -> Curv
 
 def refit(train: Data, test: Data, candidates: Candidates) -> Floats:
     """Training and test MSE, (2, candidates), the plain way: fit on one set, predict the other."""
-    basis, factor = candidates.factorise(train)
-    predict, rss = candidates.fit(basis, factor, train)
-    total = np.zeros(len(rss))
+    fits = candidates.fit(Design(train, max(candidates.degrees)))
+    total = np.zeros(len(candidates.degrees))
     with np.errstate(over="ignore", invalid="ignore"):  # a wild fit's error is infinite
-        for rows in blocks(test.n, basis.size + len(rss)):
-            errors = predict(test.x[:, rows]) - test.target(rows)
+        for rows in fits.blocks(test.n):
+            errors = fits.predict(test.x[:, rows]) - test.target(rows)
             total += np.vecdot(
                 errors, errors if test.weights is None else errors * test.weights[rows]
             )
-    return np.array([rss / train.total_weight, total / test.total_weight])
+    return np.array([fits.rss / train.total_weight, total / test.total_weight])
 
 
 def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Floats:
@@ -80,9 +76,11 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
         later = later + own
         if (factor := Factor.from_gram(rest)) is None:
             continue
-        if any(candidates.alphas) and own.diagonal()[rest.diagonal() == 0].any():
-            continue  # the fold has a level that training lacks, where ridge checks its predictions
-        coefficients, rss = candidates.solve(basis, factor)
+        design = Design(data, basis.degree, (basis, factor))
+        if any(candidates.alphas) and not factor_suffices(design):
+            continue
+        fits = candidates.fit(design)
+        coefficients, rss = fits.coefficients.T, fits.rss
         v = np.vstack([coefficients, np.full(len(rss), -1.0)])
         held_out = np.vecdot(v.T, v.T @ own)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v
         if not cancels(rest, coefficients, rss) and not cancels(own, coefficients, held_out):
@@ -90,22 +88,14 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
     return errors
 
 
-def _leave_one_out(
-    data: Data,
-    basis: Basis,
-    factor: Factor,
-    candidates: Candidates,
-    name: str,
-    values: ArrayLike,
-    unscored: Mask | None,
-) -> Curve:
-    families = candidates.families(basis, factor, data)
-    train = np.concatenate([family.rss for family in families]) / data.total_weight
+def _leave_one_out(fits: Fits, name: str, values: ArrayLike, unscored: Mask | None) -> Curve:
+    data = fits.design.data
+    train = fits.rss / data.total_weight
     paired = name == "degree"  # a path has too many alphas for the covariance to be cheap
     total = np.zeros(len(train))
     squares = np.zeros((len(train), len(train)) if paired else len(train))
     with np.errstate(over="ignore", invalid="ignore"):
-        for losses in held_out_errors(data, basis, factor, candidates, families, unscored):
+        for losses in fits.held_out(unscored):
             losses *= losses
             total += losses @ np.ones(losses.shape[1])
             squares += losses @ losses.T if paired else np.vecdot(losses, losses)

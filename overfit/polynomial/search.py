@@ -5,20 +5,20 @@ that rule, and each is looked for. Copies of rows are counted once. Far rows, wh
 only extrapolate to, are fitted but not scored. Noise that neighbours share is whitened.
 """
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .basis import Basis
 from .candidates import Candidates
 from .dependence import bic, correlation, originals
-from .extended_precision import MAX_WORK, PrecisionError
-from .factor import Factor
-from .factorize import augmented_blocks, factorise
+from .design import Design
+from .factorize import augmented_blocks
 from .folds import Folds
-from .inputs import Data, Floats, Indices, Mask
-from .penalty import Penalty
-from .ridge_svd import singular_range
+from .inputs import Floats, Indices, Mask
+from .penalty import Penalty, RidgeSystem, singular_range
+from .ridge import QUICK, floats_suffice
 from .scoring import score
 from .selection import Curve
 
@@ -40,38 +40,34 @@ class Choice:
 class Search:
     """Validation curves from the factor of the top degree. An `alpha` of None is to be chosen."""
 
-    data: Data
-    basis: Basis
-    factor: Factor
-    penalty: Penalty | None
+    design: Design
+    penalty: Penalty
     alpha: float | None
     folds: Folds | None
     unscored: Mask | None = None
 
     def choose_degree(self) -> Choice:
         """The curve that comes with the choice is always the plain one, of all rows."""
-        search, notes, inflation = self, [], 1.0
-        plain, alphas = curve, _ = self.over_affordable_degrees()
-        if copies := originals(self.data, self.basis, self.factor):
+        search, notes, inflation, n = self, [], 1.0, self.design.data.n
+        plain, alphas = curve, _ = self.over_degrees()
+        if copies := originals(self.design):
             first, counts = copies
-            search, inflation = self._among(np.sort(first)), float(counts @ counts) / self.data.n
-            curve, alphas = search.over_affordable_degrees()
+            search, inflation = self._among(np.sort(first)), float(counts @ counts) / n
+            curve, alphas = search.over_degrees()
             notes.append(
-                f"{self.data.n - len(first)} of the {self.data.n} rows are exact copies of others, "
-                "too many for chance. The degree was chosen with each row counted once."
+                f"{n - len(first)} of the {n} rows are exact copies of others, too many for "
+                "chance. The degree was chosen with each row counted once."
             )
-        degree = curve.simplest
-        if found := search._far_rows(curve):
+        degree, design = curve.simplest, search.design
+        if found := _far_rows(design, curve):
             far, top = found
-            basis, factor = search._leading(top)
-            spared = replace(search, basis=basis, factor=factor, unscored=far)
-            curve, others = spared.over_affordable_degrees()
+            curve, others = replace(search, design=design.leading(top), unscored=far).over_degrees()
             if curve.simplest > degree:
                 degree, alphas = curve.simplest, others
-                notes.append(_far_note(search.data.row_numbers[far]))
-        if shared := correlation(search.data, *search._leading(degree)):
+                notes.append(_far_note(design.data.row_numbers[far]))
+        if shared := correlation(design, degree):
             degree, inflation = shared.degree, inflation * shared.inflation
-            along = "x" if len(self.data.x) == 1 else f"input {shared.axis}"
+            along = "x" if len(design.data.x) == 1 else f"input {shared.axis}"
             notes.append(
                 f"Neighbouring residuals along {along} have a correlation of "
                 f"{shared.coefficient:.2f}. The degree was chosen so as not to fit noise that "
@@ -79,78 +75,103 @@ class Search:
             )
         return Choice(degree, alphas[degree], plain, tuple(notes), inflation)
 
-    def over_affordable_degrees(self) -> tuple[Curve, list[float]]:
-        """Leave out high degrees that need slow arithmetic, if the choice is well below them."""
-        top, budget = self.basis.degree, MAX_WORK / 1000
+    def over_degrees(self) -> tuple[Curve, list[float]]:
+        """The curve, and each degree's alpha. It has slow degrees only while it needs them."""
+        top = self.design.degree
+        alphas: list[float] = []
+        while top and self.alpha and self._slow(top, self.alpha):
+            top -= 1
         while True:
-            try:
-                curve, alphas = self.over_degrees(top, budget)
-            except PrecisionError as error:
-                top, refusal = error.degree - 1, error
-                continue
-            ahead = LOOK_AHEAD if budget < MAX_WORK else 1
-            if top == self.basis.degree or curve.simplest + ahead <= top:
+            for degree in range(len(alphas), top + 1):
+                alphas.append(self.over_alphas(degree).best if self.alpha is None else self.alpha)
+            curve = self._score(list(range(top + 1)), alphas, "degree")
+            wanted = min(curve.simplest + LOOK_AHEAD, self.design.degree)
+            if wanted <= top:
                 return curve, alphas
-            if budget >= MAX_WORK:
-                raise refusal
-            top, budget = self.basis.degree, 10 * budget
+            top = wanted
 
-    def over_degrees(self, top: int, budget: float) -> tuple[Curve, list[float]]:
-        """The curve up to `top`, and the alpha at each degree."""
-        degrees, alpha = list(range(top + 1)), self.alpha
-        alphas = [self.over_alphas(d, budget).best if alpha is None else alpha for d in degrees]
-        candidates = Candidates(degrees, alphas, self.penalty, budget)
-        factored = self._leading(top)
-        return score(self.data, candidates, self.folds, "degree", factored, self.unscored), alphas
+    def over_alphas(self, degree: int) -> Curve:
+        """From an alpha that barely shrinks any component to one that removes them all.
 
-    def over_alphas(self, degree: int, budget: float = MAX_WORK) -> Curve:
-        """From an alpha that barely shrinks any component to one that removes them all."""
-        basis, factor = self._leading(degree)
-        alphas = [0.0]
-        if factor.rank > 1:
-            logs = 2 * np.log10(singular_range(basis, factor, self.penalty))
-            low, high = np.clip(logs + np.array([-6, 3]), -300, 300)
-            grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
-            alphas = [0.0, *grid] if factor.determined else grid
-        candidates = Candidates([degree] * len(alphas), alphas, self.penalty, budget)
-        return score(self.data, candidates, self.folds, "alpha", (basis, factor), self.unscored)
+        Small alphas can be slow. A few of those are tried if that is cheap, or may well be better.
+        """
+        design = self.design.leading(degree)
+        if design.factor.rank == 1:
+            return self._score([degree], [0.0], "alpha")
+        logs = 2 * np.log10(singular_range(design, self.penalty))
+        low, high = np.clip(logs + np.array([-6, 3]), -300, 300)
+        grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
+        first, unpenalised = 0, [0.0] * design.factor.determined
+        if self._slow(degree, grid[0], len(grid)):
+            first = bisect_left(grid[:-1], True, key=lambda a: not self._slow(degree, a, len(grid)))
+        alphas = unpenalised + grid[first:]
+        curve = self._score([degree] * len(alphas), alphas, "alpha")
+        if not first:
+            return curve
+        count = min(3 * QUICK // RidgeSystem(design, self.penalty).work, 40)
+        if _may_fall_further(design, curve, len(unpenalised)):
+            count = max(count, 12)
+        if not count:
+            return curve
+        alphas = unpenalised + grid[: first : math.ceil(first / count)] + grid[first:]
+        return self._score([degree] * len(alphas), alphas, "alpha")
 
-    def _leading(self, degree: int) -> tuple[Basis, Factor]:
-        lower = self.basis.leading(degree)
-        return lower, self.factor.leading(lower.size)
+    def _score(self, degrees: list[int], alphas: list[float], name: str) -> Curve:
+        candidates = Candidates(degrees, alphas, self.penalty)
+        return score(self.design.leading(degrees[-1]), candidates, self.folds, name, self.unscored)
+
+    def _slow(self, degree: int, alpha: float, fits: int = 1) -> bool:
+        system = RidgeSystem(self.design.leading(degree), self.penalty)
+        return system.work * fits > QUICK and not floats_suffice(system, alpha)
 
     def _among(self, rows: Indices) -> "Search":
-        data = self.data.among(rows)
-        basis, factor = factorise(data, self.basis.degree)
-        folds = self.folds and self.folds.among(rows, self.data.n)
-        return replace(self, data=data, basis=basis, factor=factor, folds=folds)
-
-    def _far_rows(self, curve: Curve) -> tuple[Mask, int] | None:
-        """The rows that keep the degree below the one that BIC wants, and how far it may then rise.
-
-        They are those of outlying leverage at the lowest degree that has any, from the cubic up,
-        and any isolated ones. The degree may rise until a further row is outlying: a long tail
-        always has one more, and between such rows a high degree is wild.
-        """
-        data, chosen, sizes = self.data, curve.simplest, self.basis.sizes[: len(curve.values)]
-        scores = bic(data.n, self.factor.rss(sizes), self.factor.ranks(sizes))
-        unvalidated = np.isinf(curve.validation_mse[chosen + 1 :][:1]).any()
-        wanted = max(int(scores.argmin()), chosen + int(unvalidated))
-        if wanted <= chosen:
-            return None
-        outlying = _outlying(data, *self._leading(wanted))[min(3, wanted) :]
-        if not outlying.any():
-            return None
-        far = outlying[outlying.any(axis=1).argmax()] | outlying[-1] & _isolated(data.x)
-        top = wanted - int(outlying[:, ~far].any(axis=1).sum())
-        return (far, top) if top > chosen and far.sum() <= data.n / 4 else None
+        data = self.design.data
+        folds = self.folds and self.folds.among(rows, data.n)
+        return replace(self, design=Design(data.among(rows), self.design.degree), folds=folds)
 
 
-def _outlying(data: Data, basis: Basis, factor: Factor) -> Mask:
+def _may_fall_further(design: Design, curve: Curve, least: int) -> bool:
+    """Whether the error has not risen by the `least` alpha, and is above an unpenalised fit's.
+
+    The latter is Akaike's final prediction error, at the best degree.
+    """
+    data, sizes, best = design.data, design.basis.sizes, curve.validation_mse.argmin()
+    lowest, noise = curve.validation_mse[best], np.nan_to_num(curve.standard_error[best])
+    ranks, train = design.factor.ranks(sizes), data.mean_square(design.factor.rss(sizes))
+    promised = (train * (data.n + ranks))[ranks < data.n] / (data.n - ranks[ranks < data.n])
+    return bool(curve.validation_mse[least] <= lowest + noise and promised.min() < lowest - noise)
+
+
+def _far_rows(design: Design, curve: Curve) -> tuple[Mask, int] | None:
+    """The rows that keep the degree below the one that BIC wants, and how far it may then rise.
+
+    They are those of outlying leverage at the lowest degree that has any, from the cubic up,
+    and any isolated ones. The degree may rise until a further row is outlying: a long tail
+    always has one more, and between such rows a high degree is wild.
+    """
+    data, factor, chosen = design.data, design.factor, curve.simplest
+    sizes = design.basis.sizes
+    scores = bic(data.n, factor.rss(sizes), factor.ranks(sizes))
+    unvalidated = np.isinf(curve.validation_mse[chosen + 1 :][:1]).any()
+    wanted = max(int(scores.argmin()), chosen + int(unvalidated))
+    if wanted <= chosen:
+        return None
+    outlying = _outlying(design.leading(wanted))
+    isolated = outlying[-1] & _isolated(data.x)
+    outlying = outlying[min(3 + min(isolated.sum(), 3), wanted) :]  # each uses up a degree
+    if not outlying.any():
+        return None
+    far = outlying[outlying.any(axis=1).argmax()] | isolated
+    top = wanted - int(outlying[:, ~far].any(axis=1).sum())
+    return (far, top) if top > chosen and far.sum() <= data.n / 4 else None
+
+
+def _outlying(design: Design) -> Mask:
     """Whether a row's leverage is outlying at or below each degree, (degrees, rows).
 
     It is past ½, where the row outweighs all others, and past that of an end of evenly spread rows.
     """
+    data, basis, factor = design.data, design.basis, design.factor
     ends = np.arange(1, basis.degree + 2) * factor.ranks(basis.sizes) / data.n
     directions, uses = factor.directions_by_degree, factor.uses(basis.sizes).T
     flags = np.empty((len(uses), data.n), dtype=bool)

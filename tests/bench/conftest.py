@@ -1,5 +1,6 @@
 """The `race` fixture: ours and its peers on the same data, each timed as a benchmark of its own."""
 
+import resource
 import time
 import tracemalloc
 
@@ -8,6 +9,12 @@ from numpy.testing import assert_allclose
 
 SECONDS = 0.4  # spent on each contender, if one call takes less
 _ours = {}
+
+
+def cpu_time():
+    """Of this process and its finished children. Unlike the clock, it ignores other programs."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 @pytest.fixture
@@ -20,9 +27,9 @@ def race(benchmark, who):
     def run(group, contenders, read=lambda result: result, rtol=1e-6, atol=0.0, memory=True):
         call = contenders[who]
         for _ in range(2):  # a first call may be spent on imports
-            start = time.perf_counter()
+            start = cpu_time()
             result = call()
-            if (once := time.perf_counter() - start) > 1:
+            if (once := cpu_time() - start) > 1:
                 break
         if memory:
             tracemalloc.start()
@@ -30,7 +37,9 @@ def race(benchmark, who):
             benchmark.extra_info["peak"] = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         benchmark.group, benchmark.extra_info["who"] = group, who
-        benchmark.pedantic(call, rounds=max(int(SECONDS / once), 3 if once < 1 else 1))
+        benchmark.pedantic(
+            call, rounds=max(int(SECONDS / once), 5 if once < 0.5 else 2 if once < 3 else 1)
+        )
         if who == "overfit":
             _ours[group] = read(result)
         elif group not in _ours:

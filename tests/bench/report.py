@@ -1,4 +1,4 @@
-"""Run the benchmarks with one BLAS thread and with all, and rewrite the docs' figures."""
+"""Run the benchmarks and rewrite the docs' figures. With `-k`, only those rows are replaced."""
 
 import json
 import os
@@ -18,15 +18,16 @@ THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 KERNEL = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-def measure(one_thread):
-    """The machine, and for each group each contender's least time and peak memory."""
+def measure(options):
+    """The machine, and for each group each contender's least CPU time and peak memory."""
     env = {name: value for name, value in os.environ.items() if name not in THREADS + KERNEL}
-    env |= dict.fromkeys(THREADS, "1") if one_thread else {}
+    env |= dict.fromkeys(THREADS, "1")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "times.json")
         files = [Path(__file__).with_name(f"test_{n}.py") for n in ("library", "uses", "commands")]
         command = [sys.executable, "-m", "pytest", *files, f"--benchmark-json={path}"]
-        subprocess.run([*command, "-q", "--benchmark-quiet"], env=env, check=True)
+        timer = "--benchmark-timer=tests.bench.conftest.cpu_time"
+        subprocess.run([*command, timer, "-q", "--benchmark-quiet", *options], env=env, check=True)
         run = json.loads(path.read_text("utf-8"))
     groups = {}
     for each in run["benchmarks"]:
@@ -36,9 +37,7 @@ def measure(one_thread):
 
 
 def fastest_peer(contenders):
-    return min(
-        set(contenders) - {"overfit", "tuned"}, key=lambda who: contenders[who][0], default=None
-    )
+    return min(set(contenders) - {"overfit"}, key=lambda who: contenders[who][0], default=None)
 
 
 def ratio(contenders, peer):
@@ -51,12 +50,12 @@ def duration(seconds):
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
 
 
-def row(group, one, every):
-    peer = fastest_peer(one)
-    peaks = [one[who][1] for who in ("overfit", peer) if who]
+def row(group, contenders):
+    peer = fastest_peer(contenders)
+    peaks = [contenders[who][1] for who in ("overfit", peer) if who]
     memory = " / ".join(f"{peak / 2**20:.{1 if peak < 2**24 else 0}f}" for peak in peaks if peak)
-    ratios = ratio(one, peer), ratio(every, fastest_peer(every)), ratio(one, "tuned")
-    cells = group, duration(one["overfit"][0]), peer or "", *ratios, memory
+    ratios = ratio(contenders, peer), ratio(contenders, "default scikit-learn")
+    cells = group, duration(contenders["overfit"][0]), peer or "", *ratios, memory
     return f"| {' | '.join(cells)} |"
 
 
@@ -72,29 +71,34 @@ def plot(groups):
                     lines.setdefault(who, []).append((int(rows[1].replace(",", "")), seconds))
         for who, points in lines.items():
             axes.loglog(*zip(*sorted(points), strict=True), "o-", label=who)
-        axes.set(title=work, xlabel="rows", ylabel="seconds, one thread")
+        axes.set(title=work, xlabel="rows", ylabel="CPU seconds, one thread")
         axes.legend(frameon=False)
     save(figure, PAGE.with_name("scaling.png"))
 
 
 def main():
-    (machine, one), (_, every) = measure(one_thread=True), measure(one_thread=False)
+    machine, groups = measure(options := sys.argv[1:])
+    text, table = PAGE.read_text("utf-8").split(MARK)
+    earlier = re.findall(r"^\| .*", table, re.MULTILINE)[1:] if options else []
+    rows = {line.split(" | ")[0][2:]: line for line in earlier}
+    rows |= {group: row(group, contenders) for group, contenders in groups.items()}
     names = "numpy", "scipy", "scikit-learn", "pandas", "polars", "pybaselines"
     lines = [
-        PAGE.read_text("utf-8").split(MARK)[0] + MARK,
+        text + MARK,
         "",
         f"Hardware: {machine['cpu']['brand_raw']}, {machine['cpu']['count']} cores, "
         f"{machine['system']}. Python {machine['python_version']}, "
         f"{', '.join(f'{name} {version(name)}' for name in names)}.",
         "",
-        "| Work | Time | Fastest peer | One thread | All threads | Tuned | Peak MiB, ours / peer |",
-        "|---|--:|---|--:|--:|--:|--:|",
-        *(row(group, one[group], every[group]) for group in one),
+        "| Work | CPU time | Fastest peer | Speed-up | Over defaults | Peak MiB, ours / peer |",
+        "|---|--:|---|--:|--:|--:|",
+        *rows.values(),
         "",
         "![Time against rows, beside the peers](scaling.png)",
     ]
     PAGE.write_text("\n".join(lines) + "\n", "utf-8")
-    plot(one)
+    if all(f"fit, {work}, degree 10, 1,000 rows" in groups for work in ("1 input", "2 inputs")):
+        plot(groups)
 
 
 if __name__ == "__main__":

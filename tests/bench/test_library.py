@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
-from sklearn import model_selection
+from sklearn import config_context, model_selection
 from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
@@ -14,6 +14,16 @@ from overfit.polynomial.folds import Folds, shuffled_folds
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
 MSE = "neg_mean_squared_error"
 DEGREE = "polynomialfeatures__degree"
+
+TUNED, DEFAULT = "tuned scikit-learn", "default scikit-learn"
+
+
+@pytest.fixture(autouse=True)
+def _unchecked(who):
+    """But for the default peer, scikit-learn skips its checks of values and of parameters."""
+    trusting = who not in ("overfit", DEFAULT)
+    with config_context(assume_finite=trusting, skip_parameter_validation=trusting):
+        yield
 
 
 def against(*peers):
@@ -40,7 +50,7 @@ def splits(n):
     return list(Folds(shuffled_folds(n, 5, np.random.default_rng(0))))
 
 
-@against("polyfit", "Polynomial.fit")
+@against("polyfit", "Polynomial.fit", TUNED)
 @pytest.mark.parametrize("n", [100, 1000, 10**4, 10**5, 10**6])
 def test_fit_a_curve(race, n):
     x, y = (values.ravel() for values in sample(n, 1))
@@ -48,35 +58,40 @@ def test_fit_a_curve(race, n):
         "overfit": lambda: overfit.fit(x, y, 10).predict,
         "polyfit": lambda: np.polyfit(x, y, 10),
         "Polynomial.fit": lambda: Polynomial.fit(x, y, 10),
+        TUNED: lambda: pipeline(10, tuned=True).fit(x[:, None], y),
     }
 
     def read(fit):
+        if hasattr(fit, "predict"):
+            return fit.predict(x[:50, None])
         return fit(x[:50]) if callable(fit) else np.polyval(fit, x[:50])
 
     race(f"fit, 1 input, degree 10, {n:,} rows", contenders, read)
 
 
-@against("polyfit")
+@against("polyfit", TUNED)
 @pytest.mark.parametrize("n", [100, 10**6])
 def test_coefficients(race, n):
     x, y = (values.ravel() for values in sample(n, 1))
     contenders = {
         "overfit": lambda: overfit.fit(x, y, 10).coef,
         "polyfit": lambda: np.polyfit(x, y, 10)[::-1],
+        TUNED: lambda: pipeline(10, tuned=True).fit(x[:, None], y)[-1].coef_,
     }
     race(f"fit and read `coef`, 1 input, degree 10, {n:,} rows", contenders)
 
 
-@against("Ridge", "tuned")
+@against(TUNED, DEFAULT)
 @pytest.mark.parametrize(
-    ("n", "inputs", "degree"), [*((10**e, 2, 10) for e in range(3, 7)), (200_000, 4, 4)]
+    ("n", "inputs", "degree"),
+    [*((10**e, 2, 10) for e in range(3, 7)), (10**6, 2, 8), (200_000, 4, 4)],
 )
 def test_fit_a_surface(race, n, inputs, degree):
     x, y = sample(n, inputs)
     contenders = {
         "overfit": lambda: overfit.fit(x, y, degree),
-        "Ridge": lambda: pipeline(degree).fit(x, y),
-        "tuned": lambda: pipeline(degree, tuned=True).fit(x, y),
+        DEFAULT: lambda: pipeline(degree).fit(x, y),
+        TUNED: lambda: pipeline(degree, tuned=True).fit(x, y),
     }
     group = f"fit, {inputs} inputs, degree {degree}, {n:,} rows"
     race(group, contenders, lambda model: model.predict(x[:50]), atol=1e-7)
@@ -91,7 +106,7 @@ def test_four_million_rows(race):
     assert model.train_mse == pytest.approx(0.01, rel=0.01)
 
 
-@against("validation_curve", "tuned")
+@against(TUNED, DEFAULT)
 @pytest.mark.parametrize("n", [300, 50_000, 200_000])
 def test_validation_curve(race, n):
     (x, y), cv = sample(n, 2), splits(n)
@@ -104,8 +119,8 @@ def test_validation_curve(race, n):
 
     contenders = {
         "overfit": lambda: overfit.validation_curve(x, y, range(11)).validation_mse,
-        "validation_curve": peer,
-        "tuned": lambda: peer(tuned=True),
+        DEFAULT: peer,
+        TUNED: lambda: peer(tuned=True),
     }
     race(f"validation curve, 2 inputs, degrees to 10, 5 folds, {n:,} rows", contenders)
 
@@ -130,7 +145,26 @@ def test_ridge_path(race, n, inputs):
     )
 
 
-@against("learning_curve")
+@against("plain QR")
+@pytest.mark.parametrize("degree", [3, 5])
+def test_ridge_in_raw_units(race, degree):
+    """scikit-learn is no peer here, since its answer is wrong."""
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(np.log([5, 200, 100, 3000, 15, 76, 2]), 0.3, (400, 7)).round(1)
+    y = 7e4 / x[:, 3] + rng.normal(0, 3, 400)
+
+    def peer():
+        design = PolynomialFeatures(degree).fit_transform(x)
+        stack = np.vstack([design, np.eye(design.shape[1])[1:]])
+        q = np.linalg.qr(stack / np.linalg.norm(stack, axis=0), mode="complete")[0]
+        rest = q[:400, design.shape[1] :]
+        return np.mean((rest @ (y @ rest) / np.vecdot(rest, rest)) ** 2)
+
+    contenders = {"overfit": lambda: overfit.fit(x, y, degree, 1.0).loo_mse, "plain QR": peer}
+    race(f"ridge and `loo_mse`, 7 raw inputs, degree {degree}, 400 rows", contenders, rtol=1e-4)
+
+
+@against(TUNED)
 @pytest.mark.parametrize("n", [500, 100_000])
 def test_learning_curve(race, n):
     (x, y), cv = sample(n, 2), splits(n)
@@ -142,12 +176,12 @@ def test_learning_curve(race, n):
 
     contenders = {  # the subsets differ, so only the last size can agree
         "overfit": lambda: overfit.learning_curve(x, y, 6).validation_mse[-1],
-        "learning_curve": peer,
+        TUNED: peer,
     }
     race(f"learning curve, 2 inputs, degree 6, {n:,} rows", contenders)
 
 
-@against("GridSearchCV")
+@against(TUNED)
 @pytest.mark.parametrize("n", [300, 100_000])
 def test_automatic_degree(race, n):
     (x, y), cv = sample(n, 1), splits(n)
@@ -156,12 +190,12 @@ def test_automatic_degree(race, n):
     )
     contenders = {  # leave-one-out beside five folds: the lowest errors agree only roughly
         "overfit": lambda: overfit.fit(x, y).curve.validation_mse.min(),
-        "GridSearchCV": lambda: -search.fit(x, y).best_score_,
+        TUNED: lambda: -search.fit(x, y).best_score_,
     }
     race(f"automatic degree, 1 input, {n:,} rows", contenders, rtol=0.05)
 
 
-@against("Ridge", "tuned")
+@against(TUNED, DEFAULT)
 @pytest.mark.parametrize("n", [100, 10**6])
 @pytest.mark.parametrize("interface", ["function", "estimator"])
 def test_predict(race, n, interface):
@@ -174,20 +208,20 @@ def test_predict(race, n, interface):
     peer, tuned = pipeline(6).fit(x, y), pipeline(6, tuned=True).fit(x, y)
     contenders = {
         "overfit": lambda: ours.predict(new),
-        "Ridge": lambda: peer.predict(new),
-        "tuned": lambda: tuned.predict(new),
+        DEFAULT: lambda: peer.predict(new),
+        TUNED: lambda: tuned.predict(new),
     }
     race(f"predict by the {interface}, 2 inputs, degree 6, {n:,} rows", contenders, atol=1e-9)
 
 
-@against("Ridge", "tuned")
+@against(TUNED, DEFAULT)
 @pytest.mark.parametrize("n", [100, 10**6])
 def test_estimator(race, n):
     x, y = sample(n, 2)
     contenders = {
         "overfit": lambda: overfit.PolynomialRegression(6).fit(x, y),
-        "Ridge": lambda: pipeline(6).fit(x, y),
-        "tuned": lambda: pipeline(6, tuned=True).fit(x, y),
+        DEFAULT: lambda: pipeline(6).fit(x, y),
+        TUNED: lambda: pipeline(6, tuned=True).fit(x, y),
     }
     group = f"the estimator's fit, 2 inputs, degree 6, {n:,} rows"
     race(group, contenders, lambda model: model.predict(x[:50]), atol=1e-9)

@@ -75,6 +75,11 @@ class SlowFit:
         return (self.design(x) @ self.inverse @ self.weighted).astype(float)
 
     @remembered
+    def coef_spread(self):
+        to_coef = (self.inverse @ self.weighted).astype(float)
+        return np.sqrt(to_coef**2 @ (1 / self.weights))
+
+    @remembered
     def leverage_at(self, x):
         return (self.design(x) @ self.inverse * self.design(x)).sum(axis=1).astype(float)
 

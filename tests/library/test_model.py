@@ -37,8 +37,7 @@ def test_every_figure(inputs, degree, alpha, weighted):
     model = overfit.fit(x, y, degree, alpha, weights=w if weighted else None)
     exact, unpenalised = SlowFit(x, y, degree, alpha, w), SlowFit(x, y, degree, 0.0, w)
     hat, variance = exact.hat(x), noise(exact)[0]
-    to_coef = (exact.inverse @ exact.weighted).astype(float)
-    assert_allclose(model.coef_std, np.sqrt(variance * to_coef**2 @ (1 / w)))
+    assert_allclose(model.coef_std, variance**0.5 * exact.coef_spread())
     assert (model.degree, model.alpha, model.rank) == (degree, alpha, len(exact.coef))
     assert model.curve is None
     assert_allclose(model.predict(new), exact.predict(new), rtol=1e-11)
@@ -201,3 +200,18 @@ def test_standard_errors_on_years():
     exact = SlowFit(10 * x + 2000, y, 8)
     expected = np.sqrt(noise(exact)[0] * exact.inverse.diagonal().astype(float))
     assert_allclose(overfit.fit(exact.x, y, 8).coef_std, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+def test_the_fits_of_many_degrees_are_those_of_each(inputs):
+    (x, y), new, w = sample(30, inputs), sample(5, inputs, seed=1)[0], some_weights(30)
+    fits = overfit.fit_degrees(x, y, [4, 0, 2], weights=w)
+    exact = [SlowFit(x, y, degree, weights=w) for degree in (4, 0, 2)]
+    assert list(fits) == [4, 0, 2]
+    assert 3 not in fits
+    assert_allclose(fits.predict(new), [each.predict(new) for each in exact])
+    assert_allclose(fits.train_mse, [each.train_mse for each in exact])
+    assert_allclose(fits[2].coef, exact[2].coef)
+    assert (
+        fits.predict(np.ma.masked_equal(new, new[0].flat[0])).mask.tolist() == [[1, 0, 0, 0, 0]] * 3
+    )

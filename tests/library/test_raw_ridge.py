@@ -3,14 +3,13 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.polynomial import graded_basis as grading
-from overfit.polynomial import ridge, search
-from overfit.polynomial.exact_rank import dependence_is_exact
 
+from ..reference import reference
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
 
 
@@ -125,31 +124,19 @@ def test_alpha_zero_on_a_path_is_the_unpenalised_fit():
     assert_allclose(curve.validation_mse[1], SlowFit(x[:, 0], y, 4).loo_mse)
 
 
-def test_a_model_in_a_graded_basis_pickles():
-    x, y = awkward_surface("far row", 30)
-    model = overfit.fit(x, y, 4, 1.0)
-    assert model.rank == 15
-    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(x + 1), model.predict(x + 1))
+def test_a_fit_in_extended_precision_pickles():
+    for x, y in awkward_surface("far row", 30), awkward("timestamps", 60):
+        model = overfit.fit(x, y, 6, 1.0)
+        predictions, coef = model.predict(x + 1), model.coef_std
+        again = pickle.loads(pickle.dumps(model))
+        assert_allclose(again.predict(x + 1), predictions, rtol=1e-12)
+        assert_allclose([again.coef, again.coef_std], [model.coef, coef], rtol=1e-12)
 
 
 def test_a_fit_too_large_for_many_digits_is_refused():
-    x, y = awkward_surface("far row", 20_000)
-    with pytest.raises(ValueError, match=r"^ridge at degree 14 .* too large .* Lower the degree"):
-        overfit.fit(x, y, 14, 1.0)
-
-
-def test_ordinary_inputs_need_no_decimals(monkeypatch):
-    monkeypatch.delattr(ridge, "grade")
-    rng = np.random.default_rng(0)
-    area, group = rng.lognormal(7.5, 0.4, 300), np.eye(3)[rng.integers(0, 3, 300)]
-    for x, degree in [
-        (awkward("years", 300)[0], 12),
-        (awkward("timestamps", 300)[0], 6),
-        (sample(300, 2)[0], 10),
-        (np.column_stack([area, group]), 2),
-    ]:
-        model = overfit.fit(x, np.log(area), degree, 1.0)
-        assert np.mean((model.predict(x) - np.log(area)) ** 2) == pytest.approx(model.train_mse)
+    x, y = awkward_surface("far row", 2000)
+    with pytest.raises(ValueError, match=r"^ridge at degree 40 .* too large .* Lower the degree"):
+        overfit.fit(x, y, 40, 1.0)
 
 
 def houses(n=200):
@@ -168,11 +155,11 @@ def wages(n=200):
     return np.column_stack([year, age, np.eye(4)[level]]), age + 9 * level + rng.normal(0, 30, n)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [houses, wages])
-def test_one_hot_tables_need_no_slow_decimals(table, monkeypatch):
+def test_one_hot_tables(table):
     x, y = table()
     exact, alphas = SlowFit(x, y, 3, 1e-3), np.logspace(-6, 3, 10)
-    monkeypatch.delattr(grading.GradedBasis, "on")  # `grade` turns down slow work before this
     model = overfit.fit(x, y, 3, 1e-3)
     assert_allclose(model.predict(x), exact.predict(x), atol=1e-7 * y.std())
     assert_allclose(model.coef, exact.coef, atol=1e-4 * np.abs(exact.coef).max())
@@ -184,14 +171,55 @@ def test_one_hot_tables_need_no_slow_decimals(table, monkeypatch):
 
 
 @pytest.mark.parametrize("design", SURFACES)
-@pytest.mark.parametrize(("degree", "alpha"), [(2, 1e-6), (3, 1e-3), (4, 1.0), (6, 1e3)])
-def test_without_quick_decimals_four_digits_are_still_right(design, degree, alpha, monkeypatch):
-    monkeypatch.setattr(ridge, "QUICK", 0.0)  # as on a large table
+@pytest.mark.parametrize(("degree", "alpha"), [(2, 1e-6), (4, 1.0)])
+def test_where_extended_precision_is_slow_four_digits_are_still_right(design, degree, alpha):
     x, y = awkward_surface(design, 40)
     new = np.vstack([x, np.column_stack([x[:6, 0], x[3:9, 1]])])
-    model, exact = overfit.fit(x, y, degree, alpha), SlowFit(x, y, degree, alpha)
+    model = overfit.fit(np.repeat(x, 250, axis=0), np.repeat(y, 250), degree, alpha)
+    exact = SlowFit(x, y, degree, alpha, np.full(40, 250))
     assert_allclose(model.predict(new), exact.predict(new), rtol=1e-4, atol=1e-4)
-    assert_allclose(model.loo_mse, exact.loo_mse, rtol=1e-4)
+
+
+@pytest.mark.parametrize("design", ["timestamps", "far row", "twin timestamps"])
+def test_the_spread_of_a_fit_in_extended_precision(design):
+    x, y = awkward_surface(design, 40) if design in SURFACES else awkward(design, 40)
+    weights, new = some_weights(40), (x[:5] + x[5:10]) / 2
+    model, exact = overfit.fit(x, y, 5, 1.0, weights=weights), SlowFit(x, y, 5, 1.0, weights)
+    rest = np.eye(40) - exact.hat(x)
+    assert_allclose(model.hat(new), exact.hat(new), atol=1e-7)
+    assert_allclose(model.variance_at(new), exact.hat(new) ** 2 @ (1 / weights), rtol=1e-6)
+    assert_allclose(model.effective_parameters, 40 - np.trace(rest), rtol=1e-6)
+    assert_allclose(model.residual_degrees_of_freedom, np.trace(rest @ rest), rtol=1e-6)
+    assert_allclose(model.coef_std, model.noise_variance**0.5 * exact.coef_spread(), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("hot", "degree", "loo_mse"),
+    [(False, 4, 10852.7754668), (False, 5, 29438884.39), (True, 3, 63.6699292256)],
+)
+def test_the_auto_tables_seven_columns(hot, degree, loo_mse):
+    """The expected errors are from the normal equations in 448 bits."""
+    table = pd.read_csv(reference("auto.csv"))
+    x = pd.get_dummies(table.iloc[:, 1:8], columns=["origin", "cylinders"] if hot else [])
+    assert overfit.fit(x, table.mpg, degree, 1.0).loo_mse == pytest.approx(loo_mse, rel=1e-5)
+    if hot:
+        assert overfit.fit(x, table.mpg, degree, "auto").loo_mse < 8
+
+
+@pytest.mark.slow
+def test_rows_too_many_to_hold_fit_like_the_few_that_they_repeat():
+    x, y = wages(60)
+    model = overfit.fit(np.repeat(x, 5001, axis=0), np.repeat(y, 5001), 2, 1.0)
+    exact = SlowFit(x, y, 2, 1.0, np.full(60, 5001))
+    assert_allclose(model.predict(x), exact.predict(x), atol=1e-7 * y.std())
+    errors = (y - exact.predict(x)) / (1 - exact.leverage_at(x))
+    assert_allclose([model.train_mse, model.loo_mse], [exact.train_mse, np.mean(errors**2)])
+
+
+def test_an_automatic_alpha_goes_on_into_slow_ones_while_they_are_better():
+    x, y = awkward_surface("twin timestamps", 60)
+    best = overfit.ridge_path(x, y, 4, np.logspace(0, 60, 61)).validation_mse.min()
+    assert overfit.fit(x, y, 4, "auto").loo_mse < 1.05 * best
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -201,24 +229,10 @@ def test_the_constant_beside_an_input_of_twenty_orders(seed):
     assert_allclose(overfit.fit(x, y, 4, 1.0).coef[0], SlowFit(x, y, 4, 1.0).coef[0], rtol=1e-6)
 
 
-def test_exact_dependence_is_told_from_one_that_a_last_bit_breaks():
-    x = np.random.default_rng(0).integers(-99, 99, (2, 20_000)) * 2.0 ** np.array([[-20], [9]])
-    x, pivots = np.vstack([x, x.sum(axis=0)]), np.array([0, 1, 2, 4, 5, 7])
-    assert dependence_is_exact(x, 2, pivots)
-    assert not dependence_is_exact(x, 2, pivots[:-1])
-    x[2, 12_345] = np.nextafter(x[2, 12_345], np.inf)
-    assert not dependence_is_exact(x, 2, pivots)
-
-
+@pytest.mark.slow
 def test_a_search_ends_at_slow_degrees_only_well_past_its_choice():
     x, y = awkward_surface("twin timestamps", 200)
     model = overfit.fit(x, y, "auto", 1.0)
     assert 2 < model.degree + 2 <= model.curve.values[-1] < 15
     assert_allclose(model.loo_mse, SlowFit(x, y, model.degree, 1.0).loo_mse, rtol=1e-6)
     assert model.degree == overfit.validation_curve(x, y, range(10), "loo", alpha=1.0).simplest
-
-
-def test_a_search_that_cannot_pass_its_choice_is_refused(monkeypatch):
-    monkeypatch.setattr(search, "MAX_WORK", 1000.0)
-    with pytest.raises(ValueError, match="too large to solve in more digits"):
-        overfit.fit(*awkward_surface("twin timestamps", 200), "auto", 1.0)

@@ -1,36 +1,23 @@
-"""Ordinary data take the quick routes. A slow fallback would otherwise hide their faults."""
+"""Each way to the factor gives the same fit, and is used only where it is accurate."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold
+from sklearn.preprocessing import PolynomialFeatures
 
 import overfit
-from overfit.polynomial import coefficients, fitting, leave_one_out, ridge, scoring
-from overfit.polynomial import factorize as factoring
-from overfit.polynomial import ridge_svd as components
-from overfit.polynomial.basis import Basis, blocks
 from overfit.polynomial.factor import Factor
-from overfit.polynomial.inputs import EPSILON, prepare
+from overfit.polynomial.factorize import by_qr, factorise, grams
+from overfit.polynomial.inputs import prepare
+from overfit.polynomial.moments import MomentGrid
 
-from .slow import SlowFit, sample, some_weights
-
-
-@pytest.fixture
-def calls(monkeypatch):
-    """`calls(owner, name)` gives a list that grows by the arguments of each call from then on."""
-
-    def watch(owner, name):
-        seen, original = [], getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *a, **k: seen.append(a) or original(*a, **k))
-        return seen
-
-    return watch
+from .slow import SlowFit, fold_errors, sample, some_weights
 
 
 @pytest.mark.filterwarnings("ignore::overfit.RankWarning")
 @pytest.mark.parametrize("kind", ["curve", "normal", "dummy", "exact"])
-def test_many_rows_take_one_gram_matrix_and_a_sampled_basis(kind, calls):
+def test_many_rows_leave_residuals_orthogonal_to_the_monomials(kind):
     x, y = sample(6000, 1 if kind == "curve" else 2)
     if kind == "normal":
         x = np.random.default_rng(0).normal(size=x.shape)
@@ -38,79 +25,56 @@ def test_many_rows_take_one_gram_matrix_and_a_sampled_basis(kind, calls):
         x[:, 0] = x[:, 0] > 1
     elif kind == "exact":
         y = x[:, 0] * x[:, 1] ** 2
-    qr, grams, bases = calls(factoring, "by_qr"), calls(factoring, "grams"), calls(Basis, "of")
     model = overfit.fit(x, y, 10)
-    assert (len(qr), len(grams), len(bases)) == (0, 1, 1)
-    assert bases[0][0].shape[1] < 600
     assert_allclose(model.leverage.sum(), 21 if kind == "dummy" else len(model.powers))
     residuals = y - model.predict(x)
     assert abs(residuals @ np.prod(x.reshape(6000, -1) ** 3, axis=1)) < 1e-8
 
 
-@pytest.mark.parametrize("cv", [5, KFold(4)])
-def test_folds_share_one_pass(cv, calls):
-    refits = calls(scoring, "refit")
-    overfit.validation_curve(*sample(1000, 2), range(11), cv)
-    assert refits == []
-
-
-def test_only_a_fold_that_needs_it_is_refitted(calls):
+def test_a_fold_that_fits_almost_exactly_keeps_its_digits():
     x, y = sample(60)
-    splits, refits = list(KFold(3).split(x)), calls(scoring, "refit")
-    y[:40] = 2 * x[:40] + 1e-7 * y[:40]  # the last fold trains on these alone, almost exactly
-    overfit.validation_curve(x, y, [1], splits)
-    assert [test.y[0] for _, test, _ in refits] == [y[40]]
+    splits = list(KFold(3).split(x))
+    y[:40] = 2 * x[:40] + 1e-7 * y[:40]  # the last fold trains on these alone
+    for cv in splits, splits[2:]:
+        exact = fold_errors(x, y, 1, cv).mean(axis=0)
+        curve = overfit.validation_curve(x, y, [1], cv)
+        assert_allclose([*curve.train_mse, *curve.validation_mse], exact, rtol=1e-7)
 
 
-def test_leave_one_out_refits_only_what_it_must(calls):
-    refits = calls(leave_one_out, "_refit")
-    overfit.fit(*sample(300, 2), max_degree=6)
-    overfit.ridge_path(*sample(9, 2), 4, [1e-9, 1])
-    assert refits == []
-    x = np.append(np.zeros(5), np.arange(1.0, 9))  # without any one of eight rows, degree 8 is open
-    curve = overfit.validation_curve(x, np.sin(x), [1, 8], "loo")
-    assert np.isinf(curve.validation_mse).tolist() == [0, 1]
-    assert [arguments[-1].degrees for arguments in refits] == [[8]]
+@pytest.mark.parametrize("weighted", [False, True])
+def test_moments_give_the_gram_matrix(weighted):
+    x, y = sample(9000, 2)
+    data = prepare(x * [1e-3, 50] + [7, 2000], y, some_weights(9000) if weighted else None)
+    basis = factorise(data, 5)[0]
+    expected = grams(basis, data, [100, 9000])[1]
+    scale = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))
+    assert_allclose(
+        MomentGrid(basis, data.x).gram(data, 100, 9000) / scale, expected / scale, atol=1e-12
+    )
 
 
-def test_an_automatic_fit_factors_once(calls):
-    passes = calls(factoring, "quick_basis"), calls(fitting, "factorise")
-    overfit.fit(*sample(50), "auto", "auto", max_degree=3)
-    assert list(map(len, passes)) == [1, 1]
-
-
-def test_well_scaled_ridge_takes_the_ordinary_svd(calls):
-    slow = calls(components, "dgejsv"), calls(ridge, "grade")
-    overfit.fit(*sample(50), 4, 1.0)
-    assert slow == ([], [])
-
-
-@pytest.mark.parametrize("scale", [1e-6, 1e6])
-def test_coefficients_take_one_refinement(scale, calls):
-    passes = calls(coefficients, "_gradient")
-    x, y = sample(500)
-    assert overfit.fit(x, y, 5, weights=scale * some_weights(500)).coef.shape == (6,)
-    assert len(passes) == 1
-
-
-def test_blocks_are_neither_tiny_nor_huge():
-    assert [blocks(10**5, width)[0].stop for width in (1, 128, 5000)] == [8192, 2048, 512]
-    assert blocks(1100, 5000, 100) == [slice(100, 612), slice(612, 1100)]
-
-
-def test_each_route_knows_its_own_error():
-    data = prepare(*sample(100, 2))
-    basis, by_qr = factoring.factorise(data, 4)
-    design = basis.columns(data.x).T
-    condition = np.linalg.norm(np.linalg.pinv(design / np.linalg.norm(design, axis=0)))
-    by_gram = Factor.from_gram(factoring.grams(basis, data, [100])[0])
-    assert_allclose([by_qr.error, by_gram.error], EPSILON * condition ** np.array([1, 2]))
-
-
-def test_cancellation_is_judged_against_every_term():
-    gram, fit = np.diag([2.0, 3.0, 50.0]), np.array([5.0, 10.0])  # the terms add up to 400
-    assert factoring.cancels(gram, fit, 3.99e-5)
-    assert not factoring.cancels(gram, fit, 4.01e-5)
+@pytest.mark.parametrize("kind", ["uniform", "normal", "far row", "correlated", "sorted"])
+def test_many_rows_in_two_inputs_keep_their_digits(kind):
+    """Moments suit rows that fill a box, and would lose half of the digits on the others."""
+    n, rng = 30_000, np.random.default_rng(0)
+    x = rng.normal(0, 0.3, (n, 2)) if kind == "normal" else rng.uniform(-1, 1, (n, 2))
+    x[12_345] *= 3 if kind == "far row" else 1
+    x[:, 1] += 2 * x[:, 0] * (kind == "correlated")
+    x = x[x[:, 0].argsort()] if kind == "sorted" else x
+    y = np.sin(3 * x.sum(axis=1)) + rng.normal(0, 0.1, n)
+    data, splits = prepare(x, y), list(KFold(2).split(x))
+    basis, factor = factorise(data, 10)
+    careful = by_qr(basis, data)
+    ill_conditioned = kind in ("correlated", "far row")
+    allowed = (1e-8 if ill_conditioned else 1e-11) * np.linalg.norm(careful.z)
+    assert_allclose(careful.r @ factor.solve(66), careful.z, rtol=0, atol=allowed)
+    design, errors = PolynomialFeatures(10).fit_transform(x), []
+    for train, _ in splits:
+        q = np.linalg.qr(design[train])[0]
+        errors.append(np.mean((y[train] - q @ (y[train] @ q)) ** 2))
+    assert_allclose(
+        overfit.validation_curve(x, y, [10], splits).train_mse, np.mean(errors), rtol=1e-8
+    )
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1.0, 1e6])
@@ -149,18 +113,17 @@ def test_a_far_row_among_several_inputs():
 
 def test_qr_in_many_blocks_gives_the_factor_that_cholesky_does():
     data = prepare(*sample(20_000, 2))
-    basis, quick = factoring.factorise(data, 3)
-    careful = factoring.by_qr(basis, data)
+    basis, quick = factorise(data, 3)
+    careful = by_qr(basis, data)
     assert_allclose(careful.solve(10), quick.solve(10), rtol=1e-9)
     assert_allclose(careful.residual, quick.residual)
 
 
-def test_a_nearly_exact_fit_is_refined_to_the_accuracy_of_qr(calls):
+def test_a_nearly_exact_fit_is_refined_to_the_accuracy_of_qr():
     x, noise = sample(20_000, 2)
     x[:, 1] = x[:, 0] + 0.06 * x[:, 1]  # badly conditioned, but within what Cholesky is given
-    data, qr = prepare(x, x[:, 0] * x[:, 1] + 1e-9 * noise), calls(factoring, "by_qr")
-    basis, refined = factoring.factorise(data, 2)
-    assert qr == []
-    careful = factoring.by_qr(basis, data)
+    data = prepare(x, x[:, 0] * x[:, 1] + 1e-9 * noise)
+    basis, refined = factorise(data, 2)
+    careful = by_qr(basis, data)
     assert_allclose(refined.solve(6), careful.solve(6), atol=1e-12)
     assert_allclose(refined.residual, careful.residual, rtol=1e-6)

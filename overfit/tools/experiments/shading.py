@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from overfit.polynomial.basis import size, total_degree_powers
-from overfit.polynomial.candidates import Candidates
-from overfit.polynomial.inputs import Floats, Indices, non_negative, prepare, whole_number
+from overfit.polynomial.by_degree import fit_degrees
+from overfit.polynomial.fitting import fit
+from overfit.polynomial.inputs import Floats, Indices, non_negative, whole_number
 
 from . import scene
 from .hypotheses import Hypothesis, judge
@@ -109,20 +112,24 @@ def surfaces(
     image: Floats, train: Indices, degrees: list[int], alpha: float | None = None
 ) -> tuple[Floats, Floats]:
     """Each degree's fit at every pixel, and its training MSE; with an alpha, then ridge's too."""
-    data = prepare(scene.POINTS[train], image[train])
-    fits = Candidates(degrees, [0.0] * len(degrees))
-    basis, factor = fits.factorise(data)
-    solved = [fits.solve(basis, factor)]
+    x, y = scene.POINTS[train], image[train]
+    nodes, to_pixels = _interpolation(max(degrees))
+    fits = fit_degrees(x, y, degrees)
+    values, training = fits.predict(nodes), fits.train_mse
     if alpha is not None:
-        solved.append(Candidates([basis.degree], [alpha]).solve(basis, factor))
-    coefficients, rss = (np.hstack(part) for part in zip(*solved, strict=True))
-    coefficients = coefficients * data.unit
-    coefficients[0] += data.offset
-    # On a grid the basis is separable: a surface is (basis down)ᵀ · coefficients · (basis across).
-    across, down = (axis.columns(scene.POINTS[: scene.SIDE, 0]) for axis in basis.axes)
-    tables = np.zeros((len(rss), len(down), len(across)))
-    tables[:, basis.powers[:, 1], basis.powers[:, 0]] = coefficients.T
-    return (down.T @ tables @ across).reshape(len(rss), -1), rss * data.unit**2 / data.n
+        ridge = fit(x, y, max(degrees), alpha)
+        values = np.vstack([values, ridge.predict(nodes)])
+        training = np.append(training, ridge.train_mse)
+    tables = values.reshape(len(values), max(degrees) + 1, -1)
+    return (to_pixels @ tables @ to_pixels.T).reshape(len(values), -1), training
+
+
+@cache
+def _interpolation(degree: int) -> tuple[Floats, Floats]:
+    """A small grid whose values fix a surface, and the matrix from its side to the pixels' side."""
+    side, nodes = scene.POINTS[: scene.SIDE, 0], chebpts1(degree + 1)
+    grid = np.stack(np.meshgrid(nodes, nodes), axis=-1).reshape(-1, 2)
+    return grid, chebvander(side, degree) @ np.linalg.inv(chebvander(nodes, degree))
 
 
 def _regions(test: Indices) -> Floats:

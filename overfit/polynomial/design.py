@@ -1,0 +1,38 @@
+"""The rows of a fit, with their basis and factor."""
+
+from .basis import Basis
+from .factor import Factor
+from .factorize import factorise
+from .inputs import Data
+
+
+class Design:
+    """Rows and a degree. They are factored when first needed, which ridge may never do."""
+
+    def __init__(self, data: Data, degree: int, factored: tuple[Basis, Factor] | None = None):
+        self.data, self.degree, self._factored = data, degree, factored
+        self._higher: Design | None = None
+
+    @property
+    def basis(self) -> Basis:
+        return self._factorise()[0]
+
+    @property
+    def factor(self) -> Factor:
+        return self._factorise()[1]
+
+    def leading(self, degree: int) -> "Design":
+        """The design of a lower degree, whose factor is part of this one's."""
+        if degree == self.degree:
+            return self
+        lower = Design(self.data, degree)
+        lower._higher = self
+        return lower
+
+    def _factorise(self) -> tuple[Basis, Factor]:
+        if self._factored is None and self._higher is not None:
+            basis = self._higher.basis.leading(self.degree)
+            self._factored = basis, self._higher.factor.leading(basis.size)
+        elif self._factored is None:
+            self._factored = factorise(self.data, self.degree)
+        return self._factored

@@ -1,0 +1,103 @@
+"""Ridge in raw units.
+
+The monomials can differ in size by dozens of orders, and the normal equations then lose every
+digit. These laws compare the library with the same equations solved in fractions, which lose none.
+"""
+
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+import overfit
+from overfit_laws import expect
+
+ORDER = 94
+
+ROWS = 12
+COLUMNS = {
+    "years": lambda rng: rng.integers(1950, 2020, ROWS),
+    "timestamps": lambda rng: 1_700_000_000 + rng.integers(0, 86400, ROWS),
+    "prices": lambda rng: rng.lognormal(12, 1, ROWS).round(),
+    "a far value": lambda rng: np.append(rng.integers(0, 99, ROWS - 1), 10**8),
+    "a dummy": lambda rng: np.arange(ROWS) % 3 == 0,
+    "a constant": lambda rng: np.full(ROWS, 7),
+}
+ALPHAS = st.sampled_from([2.0**-10, 1.0, 2.0**10])
+
+
+@st.composite
+def tables(draw):
+    """Two columns, which are twins if they are of one kind, and a y between 0 and 1."""
+    seed, kinds = draw(st.integers(0, 999)), draw(st.tuples(*[st.sampled_from([*COLUMNS])] * 2))
+    x = np.column_stack([COLUMNS[kind](np.random.default_rng(seed)) for kind in kinds])
+    return x.astype(float), np.random.default_rng(seed + 1).integers(0, 65, ROWS) / 64
+
+
+def monomials(x, degree):
+    whole = x.astype(np.int64).astype(object)
+    terms = (
+        t for d in range(degree + 1) for t in combinations_with_replacement(range(len(x.T)), d)
+    )
+    return np.column_stack([whole[:, term].prod(axis=1) for term in terms])
+
+
+def exact_map(x, degree, alpha):
+    """The matrix that turns y into the coefficients, by Gauss–Jordan elimination."""
+    design = monomials(x, degree)
+    p = len(design.T)
+    system = np.hstack([design.T @ design, design.T]) * Fraction(1)
+    system[range(1, p), range(1, p)] += Fraction(alpha)
+    for i in range(p):
+        pivot = system[i] / system[i, i]
+        system -= np.outer(system[:, i], pivot)
+        system[i] = pivot
+    return system[:, p:]
+
+
+def fractions(y):
+    return np.array([Fraction(value) for value in y])
+
+
+@given(table=tables(), degree=st.integers(1, 3), alpha=ALPHAS)
+def test_raw_units_cost_ridge_no_accuracy(table, degree, alpha):
+    """Ridge has one solution however large, alike or lopsided the columns are.
+
+    The penalty makes the objective strictly convex. Its predictions are therefore defined even at
+    rows unlike any in the data, such as a pair of twins that differ.
+    """
+    x, y = table
+    new = np.vstack([x, np.column_stack([x[:, 0], x[::-1, 1]])])
+    truth = (monomials(new, degree) @ (exact_map(x, degree, alpha) @ fractions(y))).astype(float)
+    errors = overfit.fit(x, y, degree, alpha).predict(new) - truth
+    expect.close(errors / (1 + np.abs(truth)), 0, 1e-6, "the predictions' error")
+
+
+@given(table=tables(), degree=st.integers(1, 3), alpha=ALPHAS)
+def test_leave_one_out_survives_a_leverage_of_nearly_one(table, degree, alpha):
+    """The held-out error e / (1 − h) is finite under a penalty, however near h comes to 1.
+
+    Large monomials feel no penalty, so 1 − h can be 1e-50, and subtracting h from 1 leaves nothing.
+    """
+    x, y = table
+    rest = np.eye(ROWS, dtype=int) - monomials(x, degree) @ exact_map(x, degree, alpha)
+    truth = float(np.mean((rest @ fractions(y) / rest.diagonal()) ** 2))
+    alone = overfit.fit(x, y, degree, alpha).loo_mse
+    on_a_path = overfit.ridge_path(x, y, degree, [alpha / 1e6, alpha]).validation_mse[1]
+    expect.close([alone / truth, on_a_path / truth], 1, 1e-6, "its share of the exact error")
+
+
+@given(seed=st.integers(0, 999), degree=st.integers(2, 5), alpha=ALPHAS)
+def test_the_order_of_one_hot_columns_does_not_matter(seed, degree, alpha):
+    """One-hot columns repeat each other, and the penalty shares their effect out in only one way.
+
+    Beside a price to the fourth power, a rounding error in that relation is a large column of its
+    own. A fit that used it would change with the order of the arithmetic.
+    """
+    rng = np.random.default_rng(seed)
+    price, levels = rng.lognormal(12, 0.5, 90), np.eye(3)[np.arange(90) % 3]
+    x, y = np.column_stack([price, levels]), rng.uniform(0, 1, 90)
+    one, other = (overfit.fit(z, y, degree, alpha).predict(z) for z in (x, x[:, ::-1]))
+    expect.close(one, other, 1e-6, "the fitted values")
