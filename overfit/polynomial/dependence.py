@@ -76,7 +76,8 @@ def correlation(design: Design, chosen: int) -> Correlation | None:
     series, ranks = _along(data.x[axis], errors, data.weights), factor.ranks(basis.sizes)
     m, squares = series.shape[1], np.vecdot(series, series)
     independent = bic(m, squares, ranks)
-    ceiling = min(_ceiling(series[0]), _ceiling(series[max(chosen, int(independent.argmin()))]))
+    ceilings = np.array([_ceiling(each) for each in series])
+    ceiling = ceilings[: chosen + 1].clip(max=ceilings[max(chosen, int(independent.argmin()))])
     series, squares, ranks = series[: chosen + 1], squares[: chosen + 1], ranks[: chosen + 1]
     rho = np.clip(np.vecdot(series[:, 1:], series[:, :-1]) / squares, 0, 1 - 1 / m)
     rho[0] = rho[:4].min()  # or the mean's residuals would pass off a plain trend as noise

@@ -141,7 +141,10 @@ def test_a_real_feature_is_not_taken_for_shared_noise(rng, truth):
 
 
 def test_an_ordinary_sample_gets_the_plain_rule(rng):
-    """With independent rows and no far one, the degree is the simplest within noise of the best."""
+    """With independent rows and no far one, the degree is the simplest within noise of the best.
+
+    Each cure costs something where its fault is absent, so each waits for clear evidence.
+    """
 
     def trial():
         model = overfit.fit(*noisy_sine(rng))
