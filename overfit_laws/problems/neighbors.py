@@ -1,6 +1,7 @@
 """Problems for nearest neighbours. No tie, of distance or of votes, is ever put to a learner."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,6 +54,14 @@ def _small(draw: st.DrawFn) -> Neighborhood:
     return Neighborhood(X, y, new, draw(st.integers(1, len(X))))
 
 
+def _one_new_row(near: Neighborhood) -> Iterator[Neighborhood]:
+    """Each new row by itself: among its closest rows only, and then among them all."""
+    for kept in (near.k + 1, near.k + 3, len(near.y)):
+        for row in near.new:
+            rows = np.sort(np.argsort(np.sum((near.X - row) ** 2, axis=1))[:kept])
+            yield Neighborhood(near.X[rows], near.y[rows], row[None], near.k)
+
+
 def neighborhoods() -> Cases:
     sizes = [(7, 2, 3), (15, 2, 4), (25, 3, 5), (45, 4, 9)]
-    return Cases(_small(), [_scattered(*each) for each in sizes])
+    return Cases(_small(), [_scattered(*each) for each in sizes], _one_new_row)

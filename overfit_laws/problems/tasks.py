@@ -53,7 +53,8 @@ def task(subject: Any, rng: np.random.Generator, strongest: int = 0) -> Task:
     if subject.name == "fit_classifier":
         return _classes(rng, np.outer([0, 3.6], direction), [0.68, 0.32])
     X = standardised(rng.standard_normal((2 * ROWS, COLUMNS)))
-    return _split(X, (1.2 + X @ direction + rng.normal(0, 0.3, 2 * ROWS)).round(2))
+    # y has neither mean 0 nor deviation 1, so a fit that standardises it must undo both.
+    return _split(X, (1 + 0.7 * (X @ direction + rng.normal(0, 0.3, 2 * ROWS))).round(2))
 
 
 def four_classes(rng: np.random.Generator) -> Task:

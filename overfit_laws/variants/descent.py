@@ -369,6 +369,14 @@ def with_a_schedule(share, right, X, y, w, alpha, rate, epochs, rng):
     return w
 
 
+@mistake("sgd", "the mean of the weights after each step, not the last", COPIES)
+def averaged(right, X, y, w, alpha, rate, epochs, rng):
+    path = [start(right, w)]
+    for step in range(len(y) * epochs):
+        path.append(path[-1] - rate * row_slope(right, X, y, alpha, step % len(y), path[-1]))
+    return np.mean(path[1:], axis=0)
+
+
 @mistake("sgd", "SGD with the penalty applied once an epoch, after its rows", COPIES)
 def decayed_each_epoch(right, X, y, w, alpha, rate, epochs, rng):
     w = start(right, w)

@@ -14,19 +14,37 @@ import itertools
 import numpy as np
 
 from overfit_laws import evidence, law
+from overfit_laws.failure import Failure, LawFailed
 from overfit_laws.problems.tasks import COLUMNS, LEVELS, four_classes, task
 
 ORDER = 700
 RISE = 0.03  # of the constant's error: two levels that fit alike differ by less, typically
 
 
-def typically(trial, what):
-    evidence.rate_at_least(trial, sound=0.5, unsound=0.01, what=what)
+def typically(measure, what, *, low=-np.inf, high=np.inf):
+    """Assert that `measure()`, which draws a fresh task, lies within the limits half the time."""
+    seen = []
+
+    def trial():
+        seen.append(measure())
+        return low <= seen[-1] <= high
+
+    try:
+        evidence.rate_at_least(trial, sound=0.5, unsound=0.01, what=what)
+    except LawFailed:
+        limits = [f"at least {low:g}"] * (low > -np.inf) + [f"at most {high:g}"] * (high < np.inf)
+        observed = f"{np.median(seen):.2f}, the median of {len(seen)} tasks"
+        raise LawFailed(Failure(what, " and ".join(limits), observed)) from None
 
 
-def halves_the_error(subject, data):
-    """Whether some level does, on new rows. The likeliest are tried first."""
-    return any(data.removed(subject(data.X, data.y, level)) >= 0.5 for level in (4, 3, 2, 1))
+def most_removed(subject, data):
+    """By any level, on new rows. The search stops at the first that removes half."""
+    most = -np.inf
+    for level in (4, 3, 2, 1):
+        most = max(most, data.removed(subject(data.X, data.y, level)))
+        if most >= 0.5:
+            break
+    return most
 
 
 @law("fit_regressor", "fit_classifier")
@@ -41,10 +59,8 @@ def test_some_level_removes_half_of_the_error_on_new_rows(subject, rng):
     Hint: X has no column of ones, and any column may matter. Is y's mean, or label, put back?
     """
     for column in range(COLUMNS):
-        typically(
-            lambda column=column: halves_the_error(subject, task(subject, rng, column)),
-            f"how often some level halves the error, when column {column} matters most",
-        )
+        what = f"the largest share of the error removed, when column {column} matters most"
+        typically(lambda c=column: most_removed(subject, task(subject, rng, c)), what, low=0.5)
 
 
 @law("fit_classifier")
@@ -58,8 +74,8 @@ def test_a_classifier_can_learn_more_than_two_classes(subject, rng):
 
     Hint: Give each class its own score or count of votes.
     """
-    what = "how often some level halves the error on four classes"
-    typically(lambda: halves_the_error(subject, four_classes(rng)), what)
+    what = "the largest share of the error removed, with four classes"
+    typically(lambda: most_removed(subject, four_classes(rng)), what, low=0.5)
 
 
 @law("fit_regressor", "fit_classifier")
@@ -74,11 +90,11 @@ def test_the_lowest_level_underfits(subject, rng):
     Hint: Level 0 can be the constant itself. Capacity falls as alpha or the neighbours rise.
     """
 
-    def underfits():
+    def removed():
         data = task(subject, rng)
-        return data.removed(subject(data.X, data.y, 0)) < 0.2
+        return data.removed(subject(data.X, data.y, 0))
 
-    typically(underfits, "how often level 0 removes under a fifth of the error")
+    typically(removed, "the share of the error that level 0 removes", high=0.2)
 
 
 @law("fit_regressor", "fit_classifier")
@@ -101,8 +117,8 @@ def test_training_error_does_not_rise_with_the_level(subject, rng):
     first = removed(LEVELS)
     low, high = max(itertools.combinations(LEVELS, 2), key=lambda p: first[p[0]] - first[p[1]])
     if first[high] < first[low] - RISE:
-        what = f"how often level {high} fits the training rows about as well as level {low}"
-        typically(lambda: np.diff(removed([low, high]))[0] >= -RISE, what)
+        what = f"the rise in training error from level {low} to {high}, over the constant's error"
+        typically(lambda: np.subtract(*removed([low, high])), what, high=RISE)
 
 
 @law("fit_regressor")
@@ -118,8 +134,8 @@ def test_the_highest_level_is_not_shrunk(subject, rng):
     Hint: Plot y against your predictions at level 4. The points should follow the diagonal.
     """
 
-    def calibrated():
+    def slope():
         data = task(subject, rng)
-        return abs(data.slope(subject(data.X, data.y, 4)) - 1) <= 0.15
+        return data.slope(subject(data.X, data.y, 4))
 
-    typically(calibrated, "how often the slope at level 4 is within 0.15 of 1")
+    typically(slope, "the slope of y on the predictions of level 4", low=0.85, high=1.15)
