@@ -54,7 +54,7 @@ def _judge(
     got, wanted = (float(np.broadcast_to(v, excess.shape)[worst]) for v in (observed, expected))
     digits = next((d for d in range(6, 17) if f"{got:.{d - 1}g}" != f"{wanted:.{d - 1}g}"), 17)
     wanted_text, got_text = wording.format(f"{wanted:.{digits}g}"), f"{got:.{digits}g}"
-    if tolerance is not None:
+    if tolerance is not None and np.any(tolerance):
         wanted_text += f" (within {np.broadcast_to(tolerance, excess.shape)[worst]:.2g})"
     if excess.size > 1:
         got_text += f" (at index {', '.join(map(str, worst))}, the worst of {excess.size})"

@@ -11,6 +11,7 @@ from .results import TIERS, Result, Run, Status, all_passed, overall
 WIDTH = 100
 EXAMPLES = 2  # failures shown with their example; one bug in a shared helper can break them all
 EXAMPLE_LINES = 16
+LONE_EXAMPLE_LINES = 100  # more would scroll the only failure out of sight
 NOTES_SHOWN = 3
 _TIER_TITLES = {
     "mathematics": "Mathematics: on well-conditioned inputs",
@@ -137,7 +138,7 @@ def _failures(run: Run, everything: bool) -> list[str]:
         return [explanation(first) for first in basic + numerical]
     # The numerics of several functions nearly always share one cause, so one is enough.
     shown = basic + numerical[:1]
-    most = None if len(shown) == 1 else EXAMPLE_LINES
+    most = LONE_EXAMPLE_LINES if len(shown) == 1 else EXAMPLE_LINES
     return [explanation(first, most if i < EXAMPLES else 0) for i, first in enumerate(shown)]
 
 
