@@ -105,5 +105,5 @@ def test_noise_shakes_sgd_out_of_the_minimum(subject, rng):
     y = np.array([1.0, -2.0, 1.0])  # no line does better on these than zero
     bowl = Bowl.of(subject, Point(X, y, np.zeros(2), 0.0))
     moved = np.abs(subject(X, y, bowl.bottom, 0.0, 0.1, 1, rng) - bowl.bottom).max()
-    # The least that any of the 27 sequences moves a weight is 0.02, and 0.01 if the cost is halved.
+    # The least that any of the 27 sequences moves a weight is 0.08, and 0.02 if the cost is halved.
     expect.at_least(moved, 0.001, "how far one epoch moves the best weights")

@@ -83,7 +83,7 @@ def test_the_lowest_level_underfits(subject, rng):
     """Level 0 removes under a fifth of the best constant's error.
 
     A search over capacity should start from too little, or you cannot tell that the best level lies
-    inside it. That takes less than most people expect: a tree with one split removes about half.
+    inside it. That takes less than most people expect: a tree with one split is far past it.
 
     Catches: the level ignored; a lever that runs backward, as alpha and k do; a start too strong.
 
