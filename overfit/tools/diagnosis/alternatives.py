@@ -1,84 +1,90 @@
-"""Rungs that swap the model's last step for another, and keep the preparation before it."""
+"""What a model is compared with: the best constant, and other models in place of its last step."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import dummy, ensemble
-from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from .hyperparameters import belongs
+from overfit.polynomial.inputs import Floats
+
+from .estimators import predictor
+from .hyperparameters import BOOSTING, belongs
 from .report import Change
-from .sweeps import Rung
+from .sweeps import Candidate
+from .trials import Trials
 
 
-def constant(model: Pipeline, classify: bool) -> Rung:
-    """The model that ignores its inputs: the yardstick for what counts as a large error."""
-    rival = dummy.DummyClassifier() if classify else dummy.DummyRegressor()
-    return Rung("a constant", parameters={model.steps[-1][0]: rival})
+@dataclass(frozen=True)
+class Baseline:
+    """The errors are NaN if the scorer cannot score a constant."""
+
+    error: float
+    by_split: Floats
+    floor: float  # added to both errors of a ratio, so that rounding or 0 cannot inflate it
+    resolution: float = 0.0  # a smaller difference is the luck of a row or two
 
 
-def boosting(model: Pipeline, classify: bool, rows: int, is_sparse: bool) -> Rung:
+def measure_baseline(trials: Trials) -> Baseline:
+    """One constant serves all splits: refitted to each, it would do worse than chance."""
+    sample, loss = trials.sample, trials.loss
+    rows = np.unique(np.concatenate([test for _, test in sample.splits]))
+    data = sample.data.take(rows)
+    models = [dummy.DummyClassifier() if loss.classify else dummy.DummyRegressor()]
+    if loss.scorer and not loss.classify:
+        models += [dummy.DummyRegressor(strategy="quantile", quantile=q / 20) for q in range(21)]
+    elif loss.scorer and data.y.ndim == 1:
+        models += [dummy.DummyClassifier(strategy="constant", constant=[c]) for c in loss.classes]
+    tried = [Candidate("", fitted=model.fit(data.y, data.y, data.weights)) for model in models]
+    errors = [trials.run_on([(rows, rows)], candidate)[0].train for candidate in tried]
+    best = tried[np.argsort(errors, kind="stable")[0]]  # NaN sorts last
+    trials.scores[best] = trials.run_on(sample.splits, best)
+    by_split = trials.errors(best)[1]
+    error = float(np.nanmean(by_split))
+    if loss.classify:
+        return Baseline(error, by_split, 1 / len(rows), resolution=2.5 / len(rows))
+    return Baseline(error, by_split, max(1e-300, 1e-12 * error))
+
+
+def boosting(model: Pipeline, classify: bool, rows: int, is_sparse: bool) -> Candidate:
     """Gradient boosting, as the richer family."""
     shape = {"learning_rate": 0.15, "min_samples_leaf": min(max(rows // 40, 2), 20)}
     kind = "Classifier" if classify else "Regressor"
     if is_sparse:
-        rival = getattr(ensemble, f"GradientBoosting{kind}")(n_estimators=60, **shape)
+        other = getattr(ensemble, f"GradientBoosting{kind}")(n_estimators=60, **shape)
     else:
         depth = 3 if rows < 2000 else 6
         family = getattr(ensemble, f"HistGradientBoosting{kind}")
-        rival = family(max_iter=60, max_depth=depth, max_bins=63, early_stopping=False, **shape)
-    rival.set_params(random_state=0)
-    return _swap(model, "gradient boosting", lambda _: rival, Change.RICHER_FAMILY)
+        other = family(max_iter=60, max_depth=depth, max_bins=63, early_stopping=False, **shape)
+    other.set_params(random_state=0)
+    path, last = predictor(model)
+    # Beside another booster it is no richer family, only a tamer or a looser one.
+    change = None if belongs(last, *BOOSTING) else Change.RICHER_FAMILY
+    return Candidate("gradient boosting", " ".join(repr(other).split()), change, {path: other})
 
 
-def ridge(model: Pipeline, is_sparse: bool) -> Rung:
+def ridge(model: Pipeline, is_sparse: bool) -> Candidate:
     """A penalty for ordinary least squares, which has none to turn up."""
-    rival = make_pipeline(StandardScaler(with_mean=not is_sparse), RidgeCV(np.logspace(-3, 5, 17)))
-    return _swap(model, "a ridge penalty (RidgeCV)", lambda _: rival, Change.LESS_CAPACITY)
+    other = make_pipeline(StandardScaler(with_mean=not is_sparse), RidgeCV(np.logspace(-3, 5, 17)))
+    parameters = {predictor(model)[0]: other}
+    return Candidate("a ridge penalty (RidgeCV)", None, Change.LESS_CAPACITY, parameters)
 
 
-def scaling(model: Pipeline, is_sparse: bool) -> Rung:
+def scaling(model: Pipeline, is_sparse: bool) -> Candidate:
     """The same model on standardised columns."""
-    scaler = StandardScaler(with_mean=not is_sparse)
-    return _swap(model, "standardised columns", lambda last: make_pipeline(scaler, last), None)
+    path, last = predictor(model)
+    scaled = make_pipeline(StandardScaler(with_mean=not is_sparse), last)
+    return Candidate("standardised columns", parameters={path: scaled})
 
 
-def last_step(estimator: Any) -> Any:
-    """The estimator that does the predicting, inside any pipelines and wrappers."""
-    if isinstance(estimator, Pipeline):
-        return last_step(estimator[-1])
-    if belongs(estimator, "BaseSearchCV"):
-        return last_step(estimator.estimator)
-    inner = getattr(estimator, "regressor", None)
-    return estimator if inner is None else last_step(inner)
-
-
-def column_spreads(x: Any) -> NDArray[np.float64]:
+def column_spreads(x: Any) -> Floats:
     """The standard deviation of each column; a single 1 for input that is not numeric."""
     try:
         variances = StandardScaler(with_mean=not sparse.issparse(x)).fit(x).var_
     except (TypeError, ValueError):
         return np.ones(1)
     return np.asarray(np.sqrt(np.nan_to_num(variances)))
-
-
-def _swap(model: Pipeline, name: str, make: Callable[[Any], Any], change: Change | None) -> Rung:
-    step, last = model.steps[-1]
-    return Rung(name, change=change, parameters={step: _with_last(last, make)})
-
-
-def _with_last(estimator: Any, make: Callable[[Any], Any]) -> Any:
-    if isinstance(estimator, Pipeline):
-        step, last = estimator.steps[-1]
-        return clone(estimator).set_params(**{step: _with_last(last, make)})
-    if belongs(estimator, "BaseSearchCV"):
-        return _with_last(estimator.estimator, make)
-    if getattr(estimator, "regressor", None) is not None:
-        return clone(estimator).set_params(regressor=_with_last(estimator.regressor, make))
-    return make(clone(estimator))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 from sklearn.metrics import pairwise_distances
 
 from .columns import Column, read_column, read_columns, standardized
@@ -28,6 +29,7 @@ def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterato
         )
     yield from _split_groups(sample)
     yield from _twins(sample)
+    yield from _giveaways(sample)
     if sample.shuffled and not sample.groups and (sign := _sign_of_time(sample)):
         yield (
             f"The rows seem to be ordered in time ({sign}). Shuffled folds let the model see the "
@@ -36,7 +38,7 @@ def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterato
     if sample.classes and loss.name == ERROR_RATE:
         yield from _hidden_classes(sample.classes, errors)
     if loss.name == MSE and rows >= 30:
-        yield from _few_rows_decide(errors)
+        yield from _few_rows_decide(errors * sample.data.weights_or_ones)
 
 
 def _few_rows_decide(errors: NDArray[np.float64]) -> Iterator[str]:
@@ -46,6 +48,25 @@ def _few_rows_decide(errors: NDArray[np.float64]) -> Iterator[str]:
             f"Three rows carry {worst / total:.0%} of the held-out error, so every figure here "
             "rests on them. Check them, or score by neg_mean_absolute_error."
         )
+
+
+def _giveaways(sample: Sample) -> Iterator[str]:
+    """Columns that, once sorted, put nearly every row beside one with the same y."""
+    ranks = stats.rankdata(read_columns(sample.y)[0].values)
+
+    def misses(order: NDArray[np.intp]) -> float:
+        steps = np.diff(ranks[order]) != 0 if sample.classes else np.diff(ranks[order]) ** 2
+        return float(np.minimum(steps[1:], steps[:-1]).sum())
+
+    shuffled = np.random.default_rng(0).permutation(len(ranks))
+    chance = misses(shuffled)
+    for column in sample.columns if len(sample.columns) > 1 else ():
+        order = shuffled[np.argsort(column.values[shuffled], kind="stable")]
+        if column.name and misses(order) < 0.03 * chance and chance > 4:
+            yield (
+                f"{column.name!r} alone gives y away almost exactly. If it is not known at the "
+                "time of a prediction, that is leakage: drop it."
+            )
 
 
 def _split_groups(sample: Sample) -> Iterator[str]:
@@ -118,7 +139,7 @@ def _sharpest_jump(
 
 
 def _sign_of_time(sample: Sample) -> str | None:
-    ordered = [c for c in (*sample.columns, *_index(sample.x)) if _is_sorted(c.values)]
+    ordered = [c for c in (*sample.columns, *_index(sample.data.x)) if _is_sorted(c.values)]
     for column in ordered:
         if column.is_date or TIME_WORDS.search(str(column.name).lower()):
             return f"they are sorted by {column.name!r}"

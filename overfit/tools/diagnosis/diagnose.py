@@ -1,7 +1,7 @@
 """`diagnose`: try a model's levers on the same folds, and report what each would gain."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -10,19 +10,23 @@ from sklearn.base import is_classifier
 from sklearn.utils import get_tags
 
 from .cautions import cautions
+from .estimators import as_pipeline, is_fitted, predictor, weight_keyword, wrapped
 from .evaluate import quietly
 from .forecast import forecast
+from .hyperparameters import belongs
 from .losses import choose_loss
 from .regions import find_regions, row_errors
 from .report import Forecast, Lever, Report, Verdict
-from .sample import draw_sample
-from .study import Diverged, Study
-from .sweeps import as_pipeline
+from .sample import draw_sample, read_data
+from .study import Study
+from .sweeps import Capacity
 from .target import DEFECT, fails_tiny_subset, read_target
 from .trials import OWN, Progress, Trials
 from .verdicts import judge
 
 MAX_ROWS = 20_000
+GIVE_TEST = "to judge the fit itself, give its training rows and test=(X_test, y_test)"
+AGAINST_CHANCE = "; gains in a low score are measured against chance"
 UNTRAINED = Forecast("its effect cannot be forecast until training converges.")
 
 
@@ -36,7 +40,9 @@ def diagnose(
     target: float | None = None,
     n_jobs: int | None = None,
     *,
-    capacity: str | Mapping[str, Iterable[Any]] | None = None,
+    sample_weight: Any = None,
+    test: Sequence[Any] | None = None,
+    capacity: Capacity = None,
     max_rows: int = MAX_ROWS,
     progress: Progress | None = None,
 ) -> Report:
@@ -49,43 +55,50 @@ def diagnose(
         mean squared error or the error rate.
     target: the error that would be good enough, in the units of that loss.
     n_jobs: joblib's. The report does not depend on it, or on joblib's backend.
+    sample_weight: a weight for each row, which counts in the fits and in the errors.
+    test: (X_test, y_test), and perhaps their weights. The model is then already fitted on X, and
+        its own errors on the two sets are the evidence.
     capacity: a further setting to try: its name, or {name: values}.
     max_rows: a longer table is subsampled to this many rows, and the report says so.
     progress: called with the number of fits done and the number planned so far.
     """
-    if not all(hasattr(estimator, name) for name in ("fit", "predict", "__sklearn_tags__")):
-        raise ValueError(
-            f"diagnose needs a scikit-learn regressor or classifier, not {estimator!r}"
-        )
+    # Asked of the class, since a stack has no `predict` until its final estimator is fitted.
+    kind = type(wrapped(estimator)[-1])
+    if not all(hasattr(kind, name) for name in ("fit", "predict", "__sklearn_tags__")):
+        raise ValueError(f"diagnose needs a scikit-learn regressor or classifier: {estimator!r}")
     if target is not None and not (isinstance(target, Real) and 0 <= target < math.inf):
         raise ValueError(f"target must be an error of zero or more, not {target!r}")
-    model = as_pipeline(estimator)
-    classify = is_classifier(estimator)
-    loss = choose_loss(scoring, classify)
+    if test is None and belongs(predictor(estimator)[1], "FrozenEstimator"):
+        raise ValueError(f"a frozen model cannot be refitted on folds; {GIVE_TEST}")
+    if test is not None and (len(test) not in (2, 3) or cv is not None):
+        raise ValueError("test must be (X_test, y_test), and it takes the place of cv")
+    model, classify = as_pipeline(estimator), is_classifier(estimator)
     if pairwise := get_tags(estimator).input_tags.pairwise:
         max_rows = len(y)  # a kernel's columns are rows too, and it is already in memory
-    sample = draw_sample(X, y, groups, cv, classify, max_rows)
-    trials = Trials(model, sample, loss, n_jobs, progress)
+    data = read_data(classify, X, y, sample_weight, groups)
+    held_out = None if test is None else read_data(classify, *test)
+    sample = draw_sample(data, held_out, cv, classify, max_rows)
+    plain_rows = not pairwise and all(given is None for given in (cv, groups, sample_weight, test))
     with quietly():
-        try:
-            study = Study(
-                trials, capacity, plain_rows=cv is None and groups is None and not pairwise
-            )
-        except Diverged as error:
-            return _diverged(trials, str(error))
+        trials = Trials(model, sample, choose_loss(scoring, sample, classify), n_jobs, progress)
+        study = Study(trials, None if test is None else estimator, capacity, plain_rows)
+        if test is None and is_fitted(estimator):
+            study.warnings.append(f"The model came fitted, and was refitted on folds; {GIVE_TEST}.")
+        if sample_weight is not None and not weight_keyword(model):
+            study.warnings.append("The model takes no weights, so they count only in its errors.")
         return _report(study, target)
 
 
 def _report(study: Study, target: float | None) -> Report:
     trials, sample = study.trials, study.trials.sample
     evidence = study.evidence()
-    verdict, explanation = judge(evidence)
+    verdict, explanation = judge(evidence, len(sample.y), study.baseline)
     train, validation = evidence.train, evidence.validation
     errors = row_errors(sample, trials.scores[OWN])
     warnings = [*cautions(sample, trials.loss, errors), *study.warnings]
 
-    suspect = train > (0.9 * study.yardstick.constant if target is None else target)
-    defect = suspect and not evidence.diverged and fails_tiny_subset(trials, study.ladders)
+    suspect = train > (0.9 * study.baseline.error if target is None else target)
+    defect = suspect and not evidence.diverged and fails_tiny_subset(trials, study.sweeps)
     if defect:
         warnings.append(f"{DEFECT[0].upper()}{DEFECT[1:]}.")
     if len(evidence.levers) > 1 and evidence.levers[0].gain > 0:
@@ -95,49 +108,31 @@ def _report(study: Study, target: float | None) -> Report:
         )
     outlook = UNTRAINED
     if not evidence.diverged:
-        outlook = forecast(trials, evidence, study.standard_error, study.yardstick)
+        outlook = forecast(trials, evidence, study.baseline)
     if verdict is Verdict.BEST_AVAILABLE and not outlook.flat:
         explanation += " The lever that is left is more data."
+    best: dict[str, Lever] = {}
+    for lever in evidence.levers:
+        best.setdefault(lever.setting, lever)
+    own = {k: v.item() if isinstance(v, np.generic) else v for k, v in evidence.settings.items()}
     return Report(
         verdict,
         explanation,
         trials.loss.name,
         train,
         validation,
-        study.standard_error,
+        evidence.standard_error,
         validation - train,
-        study.method,
+        study.baseline.error,
+        evidence.method + (AGAINST_CHANCE if trials.loss.classify and trials.loss.perfect else ""),
         len(sample.y),
         sample.rows_given,
         outlook,
-        levers=_best_of_each_setting(evidence.levers),
+        levers=tuple(best.values()),
         tried=tuple(evidence.levers),
         not_tried=tuple(study.not_tried),
-        own_settings=study.own_settings(evidence.levers),
+        own_settings=tuple((setting, own[setting]) for setting in best if setting in own),
         regions=find_regions(sample, errors),
         target=None if target is None else read_target(float(target), train, validation, defect),
         warnings=tuple(warnings),
-    )
-
-
-def _best_of_each_setting(levers: list[Lever]) -> tuple[Lever, ...]:
-    best: dict[str, Lever] = {}
-    for lever in levers:
-        best.setdefault(lever.setting, lever)
-    return tuple(best.values())
-
-
-def _diverged(trials: Trials, cause: str) -> Report:
-    return Report(
-        Verdict.OPTIMIZATION_FAILURE,
-        f"Training diverged. Lower the learning rate, and standardise X and y. The cause: {cause}",
-        trials.loss.name,
-        np.inf,
-        np.inf,
-        np.nan,
-        np.nan,
-        trials.sample.method,
-        len(trials.sample.y),
-        trials.sample.rows_given,
-        UNTRAINED,
     )

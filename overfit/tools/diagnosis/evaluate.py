@@ -1,41 +1,44 @@
-"""The work of one task: prepare a fold, or fit one variant of the model on it and score it."""
+"""The work of one task: prepare a fold, or fit one candidate on it and score it."""
 
 import copy
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils import get_tags
 
+from .estimators import predictor, unwrapped, weight_keyword
+from .hyperparameters import belongs
 from .losses import Loss
-from .sample import Split
-from .sweeps import Rung
+from .sample import Data, Split
+from .sweeps import Candidate
 
 SCORED_ROWS = 2000  # enough training rows to measure training error on
 
 
 @dataclass(frozen=True)
 class Fold:
-    """(x, y) to fit on, to measure training error on, and to hold out."""
+    """Rows to fit on, to measure training error on, and to hold out."""
 
-    fit: tuple[Any, NDArray[Any]]
-    train: tuple[Any, NDArray[Any]]
-    test: tuple[Any, NDArray[Any]]
+    fit: Data
+    train: Data
+    test: Data
 
 
 @dataclass(frozen=True)
 class Score:
-    """One fit's errors, or why there are none."""
+    """One fit's training error and its responses on the held-out rows, or why there are none."""
 
     train: float = math.nan
-    validation: float = math.nan
+    responses: NDArray[Any] = field(default_factory=lambda: np.zeros(0))
     by_row: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
     out_of_iterations: bool = False
     failure: str | None = None
@@ -44,91 +47,81 @@ class Score:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Deliberately bad settings warn and overflow. Their scores say all that matters."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
+    # Weights and groups are handed over by `fit`, whether or not the parts have requested them.
+    unrouted = config_context(enable_metadata_routing=False)
+    with warnings.catch_warnings(), np.errstate(all="ignore"), unrouted:
         warnings.simplefilter("ignore")
         yield
 
 
-def prepare(head: Pipeline | None, tail: Pipeline, x: Any, y: Any, split: Split) -> Fold | Score:
-    """Cut out a split's rows, and pass them through the steps that no rung changes."""
+def prepare(model: Pipeline, cut: int, data: Data, split: Split) -> Fold | Score:
+    """Cut out a split's rows, and pass them through the model's first `cut` steps."""
     train, test = split
-    rows = (train, train[:: math.ceil(len(train) / SCORED_ROWS)], test)
-    inputs = [_safe_indexing(x, part) for part in rows]
+    parts = list(map(data.take, (train, train[:: math.ceil(len(train) / SCORED_ROWS)], test)))
+    inputs = [part.x for part in parts]
     try:
         with quietly():
-            if _takes_kernel(tail if head is None else head):
+            if _takes_kernel(model):
                 inputs = [part[:, train] for part in inputs]
-            if head is not None:
-                head = clone(head)
+            if cut:
+                head = _with_groups(clone(model[:cut]), parts[0])
                 # fit_transform may differ from transform, as it does for a target encoder.
-                inputs = [head.fit_transform(inputs[0], y[train]), *map(head.transform, inputs[1:])]
+                first = head.fit_transform(inputs[0], parts[0].y)
+                inputs = [first, *map(head.transform, inputs[1:])]
     except Exception as error:  # a user's step can raise anything
         return _failed(error)
-    return Fold(*((part, y[index]) for part, index in zip(inputs, rows, strict=True)))
+    return Fold(*(replace(part, x=x) for part, x in zip(parts, inputs, strict=True)))
 
 
-def score(tail: Pipeline, rungs: Sequence[Rung], fold: Fold | Score, loss: Loss) -> list[Score]:
-    """Fit the first rung. Any others are earlier rounds of the same boosted model."""
+def fit(steps: Pipeline, candidate: Candidate, data: Data) -> Any:
+    """The candidate, fitted with the rows' weights and groups."""
+    model = unwrapped(_with_groups(candidate.applied_to(steps), data))
+    data = copy.deepcopy(data)  # the rows are reused, and a fit may work in place
+    keyword = data.weights is not None and weight_keyword(model)
+    with quietly():
+        model.fit(data.x, data.y, **({keyword: data.weights} if keyword else {}))
+    return model
+
+
+def score(tail: Pipeline, candidate: Candidate, fold: Fold | Score, loss: Loss) -> Score:
+    """Fit the candidate to the fold, unless it comes fitted, and score it."""
     if isinstance(fold, Score):
-        return [fold] * len(rungs)
+        return fold
     try:
         with quietly():
-            model = _fit(tail, rungs[0], *fold.fit)
-            return [_score(model, fold, loss), *_earlier_rounds(model, rungs[1:], fold, loss)]
+            model, seen = candidate.fitted, fold.fit
+            if model is None:
+                model, seen = fit(tail, candidate, fold.fit), fold.train
+            train = loss.measure(seen, loss.responses(model, copy.deepcopy(seen)))
+            by_row = held_out = loss.responses(model, copy.deepcopy(fold.test))
+            if loss.scorer is not None:
+                by_row = loss.by_row(fold.test.y, model.predict(copy.deepcopy(fold.test.x)))
     except Exception as error:
-        return [_failed(error)] * len(rungs)
+        return _failed(error)
+    if not np.isfinite([train, by_row.sum()]).all():
+        return Score(failure=f"its {loss.name} is not finite")
+    return Score(train, held_out, by_row, _out_of_iterations(predictor(model)[1]))
 
 
-def predict(model: Pipeline, rung: Rung, x: Any, y: NDArray[Any], new_x: Any) -> Any:
-    """The rung's predictions at new inputs, or None if it cannot make them."""
+def predict(model: Pipeline, candidate: Candidate, data: Data, new_x: Any) -> Any:
+    """The candidate's predictions at new inputs, or None if it cannot make them."""
     try:
         with quietly():
-            predicted = np.reshape(_fit(model, rung, x, y).predict(copy.deepcopy(new_x)), -1)
+            predicted = np.reshape(fit(model, candidate, data).predict(copy.deepcopy(new_x)), -1)
     except Exception:
         return None
     return predicted if predicted.dtype.kind != "f" or np.isfinite(predicted**2).all() else None
 
 
-def _fit(steps: Pipeline, rung: Rung, x: Any, y: NDArray[Any]) -> Any:
-    model = clone(steps).set_params(**clone(dict(rung.parameters), safe=False))
-    model = model[0] if len(model) == 1 else model
-    model.fit(*copy.deepcopy((x, y)))  # the rows are reused, and a fit may work in place
+def _with_groups(model: Pipeline, data: Data) -> Pipeline:
+    """Each part whose `cv` needs groups gets the splits that it would make with them."""
+    for path, cv in model.get_params().items() if data.groups is not None else ():
+        if belongs(cv, "GroupsConsumerMixin"):
+            model.set_params(**{path: list(cv.split(data.y, data.y, data.groups))})
     return model
 
 
-def _score(model: Any, fold: Fold, loss: Loss) -> Score:
-    def by_row(x: Any, y: NDArray[Any]) -> NDArray[np.float64]:
-        return loss.by_row(y, model.predict(copy.deepcopy(x)))
-
-    held_out = by_row(*fold.test)
-    if loss.scorer is None:
-        errors = [by_row(*fold.train).mean(), held_out.mean()]
-    else:
-        errors = [loss.by_scorer(model, *copy.deepcopy(part)) for part in (fold.train, fold.test)]
-    if not np.isfinite(errors).all():
-        return Score(failure="its predictions are non-finite")
-    return Score(float(errors[0]), float(errors[1]), held_out, _out_of_iterations(model))
-
-
-def _earlier_rounds(model: Any, rungs: Sequence[Rung], fold: Fold, loss: Loss) -> list[Score]:
-    if not rungs:
-        return []
-    wanted = [rung.rounds or 0 for rung in rungs]
-    errors = np.zeros((2, len(rungs)))
-    for row, (x, y) in zip(errors, (fold.train, fold.test), strict=True):
-        for done, predicted in enumerate(model.staged_predict(x), start=1):
-            # A model that stopped early stands for every later round too.
-            row[np.greater_equal(wanted, done)] = loss.by_row(y, predicted).mean()
-            if done == max(wanted):
-                break
-    return [Score(float(train), float(validation)) for train, validation in errors.T]
-
-
 def _out_of_iterations(model: Any) -> bool:
-    if isinstance(model, Pipeline):
-        return _out_of_iterations(model[-1])
-    if hasattr(model, "regressor_"):
-        return _out_of_iterations(model.regressor_)
     done, limit = getattr(model, "n_iter_", None), getattr(model, "max_iter", None)
     return bool(done is not None and limit and np.max(done) >= limit > 0)
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from overfit.polynomial.inputs import Floats
 
+from .alternatives import Baseline
 from .prose import number
 from .report import Forecast, Projection
-from .search import Yardstick
+from .sample import Sample
 from .trials import OWN, Trials
 from .verdicts import Evidence
 
@@ -43,9 +44,10 @@ class Measured:
         return bool(self.train[-1] < self.train[-2] and self.rise[-2] > 2 * self.noise[-2])
 
 
-def forecast(trials: Trials, evidence: Evidence, spread: float, yardstick: Yardstick) -> Forecast:
-    """Measure the learning curve and extend it, if that is sound. `spread` is the error's."""
-    floor, level = yardstick.floor, evidence.validation + yardstick.floor
+def forecast(trials: Trials, evidence: Evidence, baseline: Baseline) -> Forecast:
+    """Measure the learning curve and extend it, if that is sound."""
+    spread, sample = evidence.standard_error, trials.sample
+    floor, level = baseline.floor, evidence.validation + baseline.floor
 
     def error(rise: Floats) -> list[float]:
         return list(map(float, np.maximum(level * np.exp(rise) - floor, 0)))
@@ -53,10 +55,10 @@ def forecast(trials: Trials, evidence: Evidence, spread: float, yardstick: Yards
     curve = _measure(trials, evidence.train, floor)
     sizes = tuple(round(share * curve.size) for share in curve.shares)
     measured = Forecast("", sizes, tuple(curve.train.tolist()), tuple(error(curve.rise)))
-    if reason := _obstacle(curve, evidence, spread, yardstick):
+    if reason := _obstacle(curve, evidence, sample, baseline):
         return replace(measured, summary=f"its effect cannot be forecast, because {reason}.")
 
-    rows = FACTORS * evidence.rows
+    rows = FACTORS * sample.size
     centre, width = _extend(curve, evidence.train / level, rows / curve.size)
     reach = REACH * np.hypot(width, spread / level)
     ranges = FACTORS.tolist(), rows.tolist(), error(centre - reach), error(centre + reach)
@@ -74,35 +76,35 @@ def forecast(trials: Trials, evidence: Evidence, spread: float, yardstick: Yards
 def _measure(trials: Trials, train_error: float, floor: float) -> Measured:
     sample = trials.sample
     chosen = range(0, sample.folds, math.ceil(sample.folds / MOST_SPLITS))
-    full = trials.errors(OWN)[1, chosen]
-    size = float(np.mean([len(sample.splits[j][0]) for j in chosen]))
+    splits = [sample.splits[j] for j in chosen]
+    full = trials.measure([trials.scores[OWN][j] for j in chosen], splits)[1]
+    size = float(np.mean([len(train) for train, _ in splits]))
     points = []
     for share in (share for share in SHARES if share * size >= SMALLEST_FIT):
         scores = trials.run_on([sample.thinned(sample.splits[j], share, j) for j in chosen])
-        train, validation = np.array([(s.train, s.validation) for s in scores]).T
+        train, validation = trials.measure(scores, splits)
         if np.isfinite(validation + full).mean() > 0.5:
             points.append((share, np.nanmean(train), *trials.log_ratio(validation, full, floor)))
     return Measured(size, *np.array([*points, (1.0, train_error, 0.0, 0.0)]).T)
 
 
-def _obstacle(
-    curve: Measured, evidence: Evidence, spread: float, yardstick: Yardstick
-) -> str | None:
-    if evidence.rows < FEWEST_ROWS:
-        return f"{evidence.rows} rows are too few to trace a learning curve"
-    if evidence.validation < yardstick.floor / 2:
+def _obstacle(curve: Measured, found: Evidence, sample: Sample, baseline: Baseline) -> str | None:
+    spread = found.standard_error
+    if sample.size < FEWEST_ROWS:
+        return f"{sample.size} rows are too few to trace a learning curve"
+    if found.validation < baseline.floor / 2:
         return "there is next to no error left to remove"
     if len(curve.shares) < 3:
         return "the model could not be fitted on smaller samples"
-    if not math.isfinite(spread + curve.noise.sum()):
+    if len(sample.splits) == 1 or not math.isfinite(spread + curve.noise.sum()):
         return "one split cannot show how steady the learning curve is"
     rise, noise = curve.rise[-2], curve.noise[-2]
-    if rise < -0.15 - noise or rise > math.log(8) or noise > 1 or spread > evidence.validation:
+    if rise < -0.15 - noise or rise > math.log(8) or noise > 1 or spread > found.validation:
         return (
             "the learning curve is erratic, as it is when a model has about as many "
             "coefficients as rows"
         )
-    if evidence.train > 0.8 * yardstick.constant and any(lever.clear for lever in evidence.levers):
+    if found.train > 0.8 * baseline.error and any(lever.clear for lever in found.levers):
         return (
             "the model has barely begun to learn. If a penalty holds it back, more rows will "
             "weaken that penalty"

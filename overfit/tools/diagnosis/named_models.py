@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 from overfit.polynomial.estimator import PolynomialRegression
 
-from .sweeps import PRESET
+from .estimators import PRESET
 
 MOST_CATEGORIES = 30
 # name: (regressor, classifier)

@@ -28,7 +28,7 @@ def plot_report(report: "Report") -> Figure:
 
 
 def _draw_settings(axes: Any, report: "Report") -> None:
-    """The setting with the best lever; without any, the model beside its rivals."""
+    """The setting with the best lever; without any, the model beside its alternatives."""
     own = dict(report.own_settings)
     setting = next((lever.setting for lever in report.levers if lever.setting in own), None)
     mine: tuple[Any, float, float] = (
@@ -47,10 +47,10 @@ def _draw_settings(axes: Any, report: "Report") -> None:
         points.sort(key=lambda point: -point[1])
     values, train, validation = zip(*points, strict=True)
     places = np.arange(len(points))
-    for rival in report.levers[:1]:
-        if setting and rival.clear and rival.setting != setting:  # the verdict rests on it
-            label = plain(rival.label)
-            axes.axhline(rival.validation_error, color=VALIDATION, linestyle="-.", label=label)
+    for other in report.levers[:1]:
+        if setting and other.clear and other.setting != setting:  # the verdict rests on it
+            label = plain(other.label)
+            axes.axhline(other.validation_error, color=VALIDATION, linestyle="-.", label=label)
     _draw_errors(axes, places, train, validation, report)
     axes.axvline(points.index(mine), color=NEUTRAL, linestyle="--", label="this model")
     best = int(np.argmin(validation))

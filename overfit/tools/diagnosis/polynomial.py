@@ -23,12 +23,15 @@ from sklearn.pipeline import Pipeline
 from overfit.polynomial.fitting import fit
 from overfit.polynomial.inputs import Floats
 
+from .alternatives import Baseline
+from .estimators import public_name
 from .hyperparameters import belongs
 from .report import Change, Lever
 from .sample import Sample
 from .search import lever
-from .sweeps import Rung, public_name
-from .synthetic_inputs import lookalikes, quantiles
+from .sweeps import Candidate
+from .synthetic_inputs import quantiles, synthetic_columns
+from .verdicts import Evidence
 
 METHOD = "closed forms: nested F-tests and prediction leverage"
 LEVEL = 0.005  # of each F-test; a degree faces several
@@ -46,29 +49,8 @@ class Degree:
     new_predictions: Floats
 
 
-@dataclass(frozen=True)
-class ClosedForms:
-    """The model's own errors, and every other degree as a lever."""
-
-    setting: str
-    degree: int
-    train: float
-    validation: float
-    standard_error: float
-    wide_gap: bool
-    levers: list[Lever]  # by rising degree
-
-    def simplest_first(self, ranked: list[Lever]) -> list[Lever]:
-        """Put ahead of the best degree the lowest one that is within noise of it."""
-        if not ranked or ranked[0] not in self.levers or not ranked[0].clear:
-            return ranked
-        limit = ranked[0].validation_error * (1 + self.standard_error / (self.validation or 1))
-        first = next(x for x in self.levers if x.clear and x.validation_error <= limit)
-        return [first, *(lever for lever in ranked if lever is not first)]
-
-
-def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms | None:
-    """The closed forms, if the model is a polynomial that the rows determine."""
+def closed_forms(model: Pipeline, sample: Sample, baseline: Baseline) -> Evidence | None:
+    """The model's errors and every other degree as a lever, if the rows determine its fit."""
     found = _as_polynomial(model, sample)
     if found is None:
         return None
@@ -76,7 +58,7 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
     fits = _fit_degrees(x, sample.y, _new_inputs(sample), own)
     if own not in fits:
         return None
-    n = len(x)
+    n, floor = len(x), baseline.floor
     enough = _lowest_adequate(fits, n, floor)
     sound = [d for d in fits if d <= enough or (d <= enough + 2 and fits[d].coefficients <= n / 2)]
     freedom = n - fits[sound[-1]].coefficients
@@ -92,24 +74,33 @@ def closed_forms(model: Pipeline, sample: Sample, floor: float) -> ClosedForms |
         wiggle = fits[d].new_predictions - fits[sound[-1]].new_predictions
         return error(sound[-1]) + float(np.mean(wiggle**2))
 
-    def as_lever(d: int) -> Lever:
-        gain = math.log((error(own) + floor) / (error(d) + floor))
+    def gain(d: int, over: int) -> tuple[float, float]:
         # The fall in the residual sum over q more coefficients is σ² times a χ² with variance
         # 2q + 4λ, and σ² itself is known to a relative variance of 2 / freedom.
-        low, high = sorted((own, d))
+        low, high = sorted((over, d))
         extra = fits[high].coefficients - fits[low].coefficients
         variance = 2 * extra * (noise / n) ** 2 + 4 * noise * bias(low) / n
         spread = math.sqrt(variance + 2 / freedom * bias(low) ** 2) / (error(low) + floor)
-        change = Change.MORE_CAPACITY if d > own else Change.LESS_CAPACITY
-        rung = Rung(setting, d, change, {path: d})
-        result = lever(rung, change, gain, spread, (fits[d].train_mse, error(d)))
-        return replace(result, clear=result.clear and (d < own or own < enough))
+        return math.log((error(over) + floor) / (error(d) + floor)), spread
 
-    setting = public_name(path)
-    spread = error(own) * math.sqrt(2 / freedom)
-    wide = fits[own].coefficients > n / 2 and error(own) > floor
+    def lead(d: int) -> float:
+        ahead, spread = gain(d, over=0)
+        return ahead / (spread + 1e-12)
+
+    def as_lever(d: int) -> Lever:
+        change = Change.MORE_CAPACITY if d > own else Change.LESS_CAPACITY
+        candidate = Candidate(public_name(path), d, change, {path: d})
+        made = lever(model, candidate, change, gain(d, own), fits[d].train_mse, error(d), lead(d))
+        return replace(made, clear=made.clear and (d < own or own < enough))
+
+    # The lowest degree that is within noise of the best comes first.
+    noise_share = math.sqrt(2 / freedom)
     levers = [as_lever(d) for d in fits if d != own]
-    return ClosedForms(setting, own, fits[own].train_mse, error(own), spread, wide, levers)
+    limit = min((x.validation_error for x in levers if x.clear), default=0) * (1 + noise_share)
+    levers.sort(key=lambda x: max(x.validation_error, limit))
+    errors = fits[own].train_mse, error(own), error(own) * noise_share
+    wide = fits[own].coefficients > n / 2 and error(own) > floor
+    return Evidence(*errors, lead(own), levers, {public_name(path): own}, METHOD, wide, exact=True)
 
 
 def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] | None:
@@ -129,9 +120,9 @@ def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] |
     x = np.column_stack([column.values for column in sample.columns])
     name = steps[0][0]
     try:
-        fitted: Any = clone(model).fit(sample.x, sample.y)
+        fitted: Any = clone(model).fit(sample.data.x, sample.y)
         degree = int(getattr(fitted[name], "degree_", fitted[name].degree))
-        difference = fitted.predict(sample.x) - fit(x, sample.y, degree).predict(x)
+        difference = fitted.predict(sample.data.x) - fit(x, sample.y, degree).predict(x)
     except (TypeError, ValueError):
         return None
     same = np.abs(difference).max() <= 1e-4 * sample.y.std()  # so any penalty is negligible
@@ -160,7 +151,7 @@ def _new_inputs(sample: Sample) -> Floats:
     count = min(8 * (len(sample.y) + 1), MOST_NEW_ROWS)
     if len(sample.columns) == 1:
         return quantiles(sample.columns[0].values, (np.arange(count) + 0.5) / count)
-    return np.column_stack([column.values for column in lookalikes(sample, count)])
+    return np.column_stack([column.values for column in synthetic_columns(sample, count)])
 
 
 def _lowest_adequate(fits: dict[int, Degree], n: int, floor: float) -> int:

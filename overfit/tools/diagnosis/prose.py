@@ -40,15 +40,18 @@ def _evidence(report: "Report") -> str:
     return (
         f"Training error is {number(report.train_error)} and validation error is "
         f"{number(report.validation_error)}{spread}, so the gap is {number(gap)} "
-        f"({report.loss}; {report.rows:,} rows; {report.method})."
+        f"({report.loss}; {report.rows:,} rows; {report.method}). "
+        f"The best constant prediction has an error of {number(report.baseline_error)}."
         f"{SIMULATED if simulated else ''}"
     )
 
 
 def _levers(report: "Report") -> list[str]:
     lines = []
-    for lever in report.levers[:LEVERS_SHOWN]:
+    for lever in [x for x in report.levers if round(x.gain, 2)][:LEVERS_SHOWN]:
         notes = [str(lever.change)]
+        if lever.label == lever.setting and lever.value:
+            notes.append(str(lever.value))
         if lever.fold_gain is not None:
             notes.append(f"{lever.fold_gain:.0%} lower on the folds alone")
         if lever.gain > 0 and not lever.clear:

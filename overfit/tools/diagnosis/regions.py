@@ -32,16 +32,18 @@ def row_errors(sample: Sample, scores: Sequence[Score]) -> NDArray[np.float64]:
 
 def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, ...]:
     """Classes, groups and the most telling inputs, the most uneven of them first."""
-    if not np.nanmean(errors) > 0:
+    weights = sample.data.weights_or_ones * ~np.isnan(errors)
+    seen = weights > 0
+    if not errors[seen].any():
         return ()
     labels = [column for column in (sample.classes, sample.groups) if column]
     inputs = [column for column in sample.columns if column.name is not None]
     # One false alarm in a hundred reports, shared among all the regions looked at.
     critical = -special.ndtri(0.01 / BINS / max(len(labels + inputs), 1))
-    seen = ~np.isnan(errors)
     # Squared errors are too skewed for a z-score. Roots serve unless a few rows dwarf the rest.
     tamed = np.sqrt(errors[seen]), stats.rankdata(errors[seen])
-    split = partial(_split, seen=seen, errors=errors[seen], tamed=tamed, critical=critical)
+    weights /= weights[seen].mean()
+    split = partial(_split, weights=weights, errors=errors[seen], tamed=tamed, critical=critical)
     by_input = sorted(map(split, inputs), key=lambda found: -found[0])
     found = [*map(split, labels), *by_input[:COLUMNS_SHOWN]]
     found.sort(key=lambda found: -found[0])
@@ -50,26 +52,28 @@ def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, .
 
 def _split(
     column: Column,
-    seen: NDArray[np.bool_],
+    weights: NDArray[np.float64],
     errors: NDArray[np.float64],
     tamed: Sequence[NDArray[np.float64]],
     critical: float,
 ) -> tuple[float, list[Region]]:
-    """The column's highest z-score, and its regions. The errors are those of the rows `seen`."""
+    """The column's highest z-score, and its regions. `errors` skips the rows of weight 0."""
     codes, labels = _bins(column)
-    codes = codes[seen]
-    rows = np.bincount(codes, minlength=len(labels))
+    codes, weights = codes[weights > 0], weights[weights > 0]
+    rows, mass, squares = (np.bincount(codes, w, len(labels)) for w in (None, weights, weights**2))
 
     def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(codes, values, len(labels)) / np.maximum(rows, 1)
+        return np.bincount(codes, weights * values, len(labels)) / (mass + 1e-300)
 
     def z_scores(values: NDArray[np.float64]) -> NDArray[np.float64]:
-        spread = values.std() * np.sqrt(np.maximum(1 / np.maximum(rows, 1) - 1 / len(values), 0))
-        return np.where(rows >= SMALLEST, (means(values) - values.mean()) / (spread + 1e-300), 0)
+        values = values - np.mean(weights * values)
+        shares = squares / (mass**2 + 1e-300) - np.mean(weights**2) / len(values)
+        spread = np.sqrt(np.mean(weights * values**2) * shares)
+        return np.where((mass >= SMALLEST) & (spread > 0), means(values) / spread, 0)
 
     z = np.max([z_scores(values) for values in tamed], axis=0)
     error = means(errors)
-    ratio = error / errors.mean()
+    ratio = error / np.mean(weights * errors)
     critical += math.log(max(len(labels) / BINS, 1)) / 2
     shown = np.sort([k for k in np.lexsort([-error, -z]) if rows[k]][:SHOWN])
     return float(z.max()), [

@@ -2,7 +2,7 @@
 
 import html
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ class Verdict(StrEnum):
     GOOD = "good"
     BEST_AVAILABLE = "best_available"
     OPTIMIZATION_FAILURE = "optimization_failure"
+    NO_SKILL = "no_skill"
     INCONCLUSIVE = "inconclusive"
 
 
@@ -39,11 +40,13 @@ class Lever:
     setting: str
     value: object
     change: Change
+    estimator: Any = field(compare=False, repr=False)  # unfitted, with the change made
+    clear: bool  # a gain of at least 15%, and beyond its standard error
     gain: float  # the share by which validation error falls; negative if it rises
     standard_error: float  # of the gain
     train_error: float
     validation_error: float
-    clear: bool  # at least 15%, and beyond its standard error
+    lead: float  # the standard errors by which it beats the best constant
     fold_gain: float | None = None  # what the folds alone gave, if a simulation had a say too
 
     def __str__(self) -> str:
@@ -108,6 +111,7 @@ class Report:
     validation_error: float
     standard_error: float
     gap: float
+    baseline_error: float  # of the best constant prediction
     method: str
     rows: int
     rows_given: int
@@ -121,9 +125,9 @@ class Report:
     warnings: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field, as plain lists, strings and numbers. NaN and infinity become None."""
-        text = json.dumps(asdict(self), default=repr)
-        return dict(json.loads(text, parse_constant=lambda _: None))
+        """Every field but the estimators, as plain values. NaN and infinity become None."""
+        found = asdict(self, dict_factory=lambda it: {k: v for k, v in it if k != "estimator"})
+        return dict(json.loads(json.dumps(found, default=repr), parse_constant=lambda _: None))
 
     def to_json(self) -> str:
         """`to_dict` as strict JSON."""

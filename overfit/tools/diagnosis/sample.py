@@ -1,6 +1,7 @@
 """The rows under study, checked, and their splits into training and held-out rows."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from numbers import Integral
 from typing import Any
 
@@ -23,11 +24,28 @@ PLANS = {0: (10, 2), 150: (5, 3), 3000: (5, 1)}
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Rows in the caller's order. Each split's training rows are in the order to fit them."""
+class Data:
+    """Rows as a model gets them."""
 
     x: Any
     y: NDArray[Any]
+    weights: NDArray[np.float64] | None = None
+    groups: NDArray[Any] | None = None
+
+    @property
+    def weights_or_ones(self) -> NDArray[np.float64]:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def take(self, rows: Rows) -> "Data":
+        rest = (None if part is None else part[rows] for part in (self.weights, self.groups))
+        return Data(_safe_indexing(self.x, rows), self.y[rows], *rest)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows in the caller's order. Each split's training rows are in the order to fit them."""
+
+    data: Data
     groups: Column | None
     classes: Column | None
     columns: list[Column]
@@ -35,10 +53,22 @@ class Sample:
     folds: int  # the first so many splits hold each row out once
     shuffled: bool  # the splits were drawn here, not given
     rows_given: int
+    has_test_set: bool  # the one split is the caller's training and test set
+
+    @property
+    def y(self) -> NDArray[Any]:
+        return self.data.y
+
+    @property
+    def size(self) -> int:
+        """The rows that the model is to be trained on."""
+        return len(self.splits[0][0]) if self.has_test_set else len(self.y)
 
     @property
     def method(self) -> str:
         """How the splits were made, in words."""
+        if self.has_test_set:
+            return f"the model as fitted, on {len(self.y) - self.size:,} test rows"
         if not self.shuffled:
             return f"the {len(self.splits)} splits of cv"
         repeats = len(self.splits) // self.folds
@@ -57,17 +87,28 @@ class Sample:
         return train[np.isin(train, order[: round(share * len(train))])], test
 
 
-def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: int) -> Sample:
-    """Check the arguments, keep at most `max_rows` rows, and split them."""
+def read_data(classify: bool, x: Any, y: Any, weights: Any = None, groups: Any = None) -> Data:
+    """The caller's arguments, checked."""
     x = x.tocsr() if sparse.issparse(x) else list(x) if isinstance(x, tuple) else x
     if getattr(x, "ndim", 2) == 1 and np.asarray(x).dtype.kind in "iuf":
         x = np.asarray(x)[:, None]  # one input, as `overfit.fit` takes it
     y = _checked_target(y, classify)
-    rows_given = len(y)
     groups = None if groups is None else np.ravel(groups)
-    for name, values in (("X", x), ("groups", groups)):
+    weights = None if weights is None else np.ravel(weights).astype(float)
+    for name, values in (("X", x), ("groups", groups), ("sample_weight", weights)):
         if values is not None and _length(values) != len(y):
             raise ValueError(f"{name} has {_length(values)} rows but y has {len(y)}")
+    if weights is not None and not (0 < weights.sum() < np.inf and weights.min() >= 0):
+        raise ValueError("sample_weight must be finite and never negative, and not all zero")
+    return Data(x, y, weights, groups)
+
+
+def draw_sample(data: Data, test: Data | None, cv: Any, classify: bool, max_rows: int) -> Sample:
+    """Keep at most `max_rows` rows, and split them."""
+    if test is not None:
+        cv = [np.split(np.arange(len(data.y) + len(test.y)), [len(data.y)])]
+        data = _joined(data, test)
+    rows_given = len(data.y)
     if min(rows_given, max_rows) < FEWEST_ROWS:
         raise ValueError(
             f"{min(rows_given, max_rows)} rows are too few to diagnose a model: "
@@ -76,9 +117,11 @@ def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: 
     shuffled = cv is None or isinstance(cv, Integral)
     by_position = not (shuffled or isinstance(cv, str) or hasattr(cv, "get_n_splits"))
     if rows_given > max_rows and not by_position:
-        kept = _subsample(rows_given, max_rows, *_labels(y, groups, classify))
-        x, y, groups = _safe_indexing(x, kept), y[kept], None if groups is None else groups[kept]
-    group_column, classes = _labels(y, groups, classify)
+        data = data.take(_subsample(rows_given, max_rows, *_labels(data, classify)))
+    x, y = data.x, data.y
+    if (y == y[0]).all():
+        raise ValueError("y is the same in every row, so there is nothing to learn")
+    groups, classes = _labels(data, classify)
     if classes and np.bincount(classes.values.astype(int)).max() == len(y) - 1:
         raise ValueError(
             "all rows but one are of one class, so that one cannot be learnt and tested"
@@ -87,12 +130,33 @@ def draw_sample(x: Any, y: Any, groups: Any, cv: Any, classify: bool, max_rows: 
     if not columns:
         raise ValueError("X has no columns")
     if shuffled:
-        folds, repeats = _plan(cv, len(y), group_column)
-        splits = _shuffled_splits(_by_content(columns, y), group_column, classes, folds, repeats)
+        folds, repeats = _plan(cv, len(y), groups)
+        splits = _shuffled_splits(_by_content(columns, y), groups, classes, folds, repeats)
     else:
-        splits = _given_splits(cv, x, y, groups)
+        splits = _given_splits(cv, x, y, data.groups)
         folds = len(splits)
-    return Sample(x, y, group_column, classes, columns, splits, folds, shuffled, rows_given)
+    return Sample(data, groups, classes, columns, splits, folds, shuffled, rows_given, bool(test))
+
+
+def _joined(train: Data, test: Data) -> Data:
+    """The test rows after the training rows. They form one group, and by default weigh 1 each."""
+    xs = [train.x, test.x]
+    if len({(hasattr(x, "to_numpy"), np.shape(x[:1])[1:]) for x in xs}) > 1:
+        raise ValueError("the test set must have the same form and columns as X")
+    if hasattr(train.x, "to_numpy"):  # pandas or polars
+        x = import_module(type(train.x).__module__.partition(".")[0]).concat(xs)
+        if hasattr(x, "select_dtypes"):  # pandas drops categories unless both sets have the same
+            x = x.astype(dict.fromkeys(train.x.select_dtypes("category"), "category"))
+    elif sparse.issparse(train.x):
+        x = sparse.vstack(xs, "csr")
+    else:
+        x = [*train.x, *test.x] if isinstance(train.x, list) else np.concatenate(xs)
+    weights = groups = None
+    if train.weights is not None or test.weights is not None:
+        weights = np.append(train.weights_or_ones, test.weights_or_ones)
+    if train.groups is not None:
+        groups = np.append(train.groups.astype(str), ["test set"] * len(test.y))
+    return Data(x, np.concatenate([train.y, test.y]), weights, groups)
 
 
 def _length(values: Any) -> int:
@@ -113,8 +177,6 @@ def _checked_target(given: Any, classify: bool) -> NDArray[Any]:
     missing = ~np.isfinite(y) if y.dtype.kind == "f" else np.vectorize(_is_missing, "?")(y)
     if missing.any():
         raise ValueError(f"y is missing or infinite in row {np.argwhere(missing)[0, 0]}")
-    if len(y) >= FEWEST_ROWS and (y == y[0]).all():
-        raise ValueError("y is the same in every row, so there is nothing to learn")
     return y
 
 
@@ -122,11 +184,11 @@ def _is_missing(label: object) -> bool:
     return not isinstance(label, str) and str(label) in ("None", "nan", "<NA>")
 
 
-def _labels(y: NDArray[Any], groups: Any, classify: bool) -> tuple[Column | None, Column | None]:
+def _labels(data: Data, classify: bool) -> tuple[Column | None, Column | None]:
     """Groups and classes, each coded from 0."""
     return (
-        None if groups is None else read_column("group", groups.astype(str)),
-        read_column("class", y.astype(str)) if classify and y.ndim == 1 else None,
+        None if data.groups is None else read_column("group", data.groups.astype(str)),
+        read_column("class", data.y.astype(str)) if classify and data.y.ndim == 1 else None,
     )
 
 

@@ -1,155 +1,154 @@
-"""Climbing the ladders with as few fits as the answer needs.
+"""Walking the sweeps with as few fits as the answer needs.
 
-Every ladder is first walked on one set of folds, for as long as it might lead somewhere better.
-Only rungs that could decide the verdict are then fitted on the remaining repeats, and a close call
-also gets the simulation's opinion.
+Every sweep is first walked on one set of folds, for as long as it might lead somewhere better.
+Only the candidates that could decide the verdict are then fitted on the remaining repeats, and a
+close call also gets the simulation's opinion.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
+from .alternatives import Baseline
+from .estimators import unwrapped
 from .report import Change, Lever
-from .simulation import Simulation
-from .sweeps import Ladder, Rung
+from .simulation import Gain, Simulation
+from .sweeps import Candidate, Sweep
 from .trials import OWN, Trials
 
 CLEAR = -math.log(0.85)  # 15% lower error, as a log ratio
 FINALISTS = 3
 DOUBT = 2  # standard errors: how far the folds may be out, and how far the simulation may move them
-TRUST = 0.7  # the simulation's weight
+TRUST = 0.7  # the simulation's weight on the log scale; the folds have the rest
 MISFIT = 0.05  # in log gain: what the simulation cannot know of its own assumptions
 
 
-@dataclass(frozen=True)
-class Yardstick:
-    """What errors are measured against."""
-
-    constant: float  # the error of ignoring the inputs
-    floor: float  # added to both errors of a ratio, so that rounding or 0 cannot inflate it
-    resolution: float = 0.0  # a smaller difference is the luck of a row or two
-
-
-def lever(
-    rung: Rung, change: Change, log_gain: float, spread: float, errors: tuple[float, float]
-) -> Lever:
-    """A lever from log(own error / its error), the standard error of that, and its two errors."""
-    clear = log_gain > CLEAR and not log_gain <= spread
-    share = math.exp(min(-log_gain, 700))
-    return Lever(
-        rung.label, rung.setting, rung.value, change, 1 - share, share * spread, *errors, clear
-    )
+def lever(model: Pipeline, tried: Candidate, change: Change, gain: Gain, *errors: float) -> Lever:
+    """`errors` are the candidate's two, and its lead over the constant."""
+    share = math.exp(min(-gain[0], 700))
+    clear = gain[0] > CLEAR and not gain[0] <= gain[1]
+    what = tried.label, tried.setting, tried.value, change, unwrapped(tried.applied_to(model))
+    return Lever(*what, clear, 1 - share, share * gain[1], *errors)
 
 
 class Search:
-    """The rungs fitted so far, each compared with the model itself."""
+    """Fits candidates, and compares each with the model itself."""
 
-    def __init__(self, trials: Trials, yardstick: Yardstick, may_simulate: bool) -> None:
-        self.trials, self.yardstick = trials, yardstick
-        self._simulation = Simulation(trials, yardstick.floor) if may_simulate else None
+    def __init__(self, trials: Trials, baseline: Baseline, may_simulate: bool) -> None:
+        self.trials, self.baseline = trials, baseline
+        self._simulation = Simulation(trials, baseline.floor) if may_simulate else None
         self.train, self.validation = map(float, np.nanmean(trials.errors(OWN), axis=1))
-        self.rungs: list[Rung] = []
-        self.failures: dict[Rung, str] = {}
 
-    def climb(self, ladders: Sequence[Ladder]) -> list[Lever]:
-        """Walk all the ladders abreast, then settle the contenders. Returns the new levers."""
-        start = len(self.rungs)
-        walks = [self._walk(ladder) for ladder in ladders]
-        while wave := [rung for walk in walks if (rung := next(walk, None))]:
-            self._run(wave, self.trials.sample.folds)
-        self._run(self._contenders(self.rungs[start:]), None)
-        opinions = self._second_opinions(self.rungs[start:])
-        return [self._lever(rung, opinions.get(rung)) for rung in self.rungs[start:]]
+    def explore(self, sweeps: Sequence[Sweep]) -> list[Lever]:
+        """Walk all the sweeps abreast, then settle the contenders."""
+        tried: list[Candidate] = []
+        walks = [self._walk(sweep) for sweep in sweeps]
+        while wave := [candidate for walk in walks if (candidate := next(walk, None))]:
+            self.trials.run(wave, self.trials.sample.folds)
+            tried += wave
+        self.trials.run(_contenders(self._gains(tried)))
+        gains = self._gains(tried)
+        opinions = self._second_opinions(gains)
+        return [self._lever(each, gain, opinions.get(each)) for each, gain in gains.items()]
 
-    def _run(self, rungs: list[Rung], splits: int | None) -> None:
-        self.trials.run(rungs, splits)
-        for rung in rungs:
-            if failure := self.trials.failure(rung):
-                self.failures[rung] = failure
-        self.rungs = [r for r in dict.fromkeys(self.rungs + rungs) if r not in self.failures]
+    def lead(self, candidate: Candidate) -> float:
+        """By how many standard errors it beats the constant."""
+        errors = self.trials.errors(candidate)[1]
+        ahead = self.baseline.by_split[: len(errors)] - errors
+        spread = np.nan_to_num(self.trials.standard_error(ahead))
+        return float(np.nanmean(ahead) / (spread + 1e-9 * self.baseline.floor))
 
-    def _gain(self, rung: Rung, row: int = 1) -> tuple[float, float]:
-        own, other = self.trials.errors(OWN)[row], self.trials.errors(rung)[row]
-        return self.trials.log_ratio(own, other, self.yardstick.floor)
+    def _gains(self, tried: list[Candidate]) -> dict[Candidate, Gain]:
+        return {each: self._gain(each) for each in tried if not self.trials.failure(each)}
 
-    def _errors(self, rung: Rung) -> tuple[float, float]:
-        """As on all splits: a rung fitted on a few is scaled by how typical those were."""
-        own, other = self.trials.errors(OWN), self.trials.errors(rung)
+    def _gain(self, candidate: Candidate, row: int = 1) -> Gain:
+        own, other = self.trials.errors(OWN)[row], self.trials.errors(candidate)[row]
+        start = 0.0
+        if row and self.trials.loss.classify and self.trials.loss.perfect:
+            # Where a perfect score is out of sight, errors count from twice the better one's lead
+            # over chance. An average precision that doubles that lead then gains a third.
+            both = np.nanmean(own[: len(other)]), np.nanmean(other)
+            start = max(0.0, 2 * min(both) - max(*both, self.baseline.error))
+        return self.trials.log_ratio(own, other, self.baseline.floor - start)
+
+    def _errors(self, candidate: Candidate) -> tuple[float, float]:
+        """As on all splits: a candidate fitted on a few is scaled by how typical those were."""
+        own, other = self.trials.errors(OWN), self.trials.errors(candidate)
         train, validation = np.nanmean(other, axis=1)
         seen = np.nanmean(own[1, : other.shape[1]])
         return float(train), float(validation * (self.validation / seen if seen else 1))
 
-    def _lever(self, rung: Rung, opinion: tuple[float, float] | None) -> Lever:
-        fits_closer = self._gain(rung, row=0)[0] > 0
-        change = rung.change or (Change.MORE_CAPACITY if fits_closer else Change.LESS_CAPACITY)
-        gain, spread = self._gain(rung)
-        measured = lever(rung, change, gain, spread, self._errors(rung))
+    def _lever(self, candidate: Candidate, by_folds: Gain, opinion: Gain | None) -> Lever:
+        fits_closer = self._gain(candidate, row=0)[0] > 0
+        change = candidate.change or (Change.MORE_CAPACITY if fits_closer else Change.LESS_CAPACITY)
+        errors = *self._errors(candidate), self.lead(candidate)
+        measured = lever(self.trials.model, candidate, change, by_folds, *errors)
+        gain, spread = by_folds
         # A gain that the folds rule out comes from new rows that are unlike real ones.
         if opinion is None or opinion[0] > gain + 2 * DOUBT * spread:
-            resolved = self.validation - measured.validation_error > self.yardstick.resolution
+            resolved = self.validation - measured.validation_error > self.baseline.resolution
             return replace(measured, clear=measured.clear and resolved)
         gain += float(np.clip(TRUST * (opinion[0] - gain), -DOUBT * spread, DOUBT * spread))
         spread += TRUST * (opinion[1] - spread)  # as if they erred together: they share the rows
-        spread = math.hypot(spread, MISFIT)
-        weighed = lever(rung, change, gain, spread, self._errors(rung))
+        both = gain, math.hypot(spread, MISFIT)
+        weighed = lever(self.trials.model, candidate, change, both, *errors)
         return replace(weighed, fold_gain=measured.gain)
 
-    def _walk(self, ladder: Ladder) -> Iterator[Rung]:
-        """Yield rungs outward. Each has been scored by the time that the next is asked for."""
+    def _walk(self, sweep: Sweep) -> Iterator[Candidate]:
+        """Yield candidates outward. Each has been scored by the time that the next is asked for."""
         previous, best, stalls, failures, place = np.zeros(2), 0.0, 0, 0, 0
-        while place < len(ladder) and failures < 2:
-            rung = ladder[place]
-            yield rung
+        while place < len(sweep) and failures < 2:
+            candidate = sweep[place]
+            yield candidate
             place += 1
-            if rung in self.failures:
+            if self.trials.failure(candidate):
                 failures += 1
                 continue
-            gain, spread = self._gain(rung)
-            gains = np.array([self._gain(rung, row=0)[0], gain])
+            gain, spread = self._gain(candidate)
+            gains = np.array([self._gain(candidate, row=0)[0], gain])
             stalls = 0 if gain > best + 0.02 else stalls + 1
             best = max(best, gain)
-            if stalls and self._leads_nowhere(rung, best - gain, spread, stalls):
+            if stalls and self._leads_nowhere(candidate, best - gain, spread, stalls):
                 return
-            if len(ladder) > 16 and np.abs(gains - previous).max() < 0.02:
+            if len(sweep) > 16 and np.abs(gains - previous).max() < 0.02:
                 place += 2  # a penalty that changes nothing yet is far from mattering
             previous = gains
 
-    def _leads_nowhere(self, rung: Rung, behind: float, spread: float, stalls: int) -> bool:
-        """Whether the rungs beyond this one, which was no step forward, can be left unfitted."""
-        train, validation = self._errors(rung)
-        constant = self.yardstick.constant
+    def _leads_nowhere(self, last: Candidate, behind: float, spread: float, stalls: int) -> bool:
+        """Whether the values beyond this one, which was no step forward, can be left unfitted."""
+        train, validation = self._errors(last)
+        constant = self.baseline.error
         clearly_worse = behind > max(CLEAR, spread)
-        if rung.change is Change.LESS_CAPACITY:
+        if last.change is Change.LESS_CAPACITY:
             # Training error only rises from here, and validation error lies above it.
             if train > validation * math.exp(-behind - 0.05):
                 return behind > 0.02 or train > 0.98 * constant
             # Wild fits, those of high degrees above all, get better and worse by turns.
-            return clearly_worse and validation < constant and not rung.setting.endswith("degree")
-        if rung.change is Change.MORE_CAPACITY:
+            return clearly_worse and validation < constant and not last.setting.endswith("degree")
+        if last.change is Change.MORE_CAPACITY:
             if train > 0.8 * constant and not clearly_worse:  # it has yet to start learning
                 return False
             return clearly_worse or stalls >= 2 or train < validation / 4
         return not validation > 2 * constant  # while it diverges, go gentler still
 
-    def _contenders(self, rungs: list[Rung]) -> list[Rung]:
-        """The best few that might be clear gains, unless the best is beyond doubt."""
-        if self._settled(rungs):
-            return []
-        gains = {rung: self._gain(rung) for rung in rungs}
-        ranked = sorted(rungs, key=lambda rung: -gains[rung][0])
-        return [rung for rung in ranked if sum(gains[rung]) > CLEAR][:FINALISTS]
-
-    def _settled(self, rungs: list[Rung]) -> bool:
-        """Whether some rung is a clear gain beyond doubt."""
-        return any(gain - DOUBT * spread > CLEAR for gain, spread in map(self._gain, rungs))
-
-    def _second_opinions(self, rungs: list[Rung]) -> dict[Rung, tuple[float, float]]:
-        """The simulated gain of each rung that the folds favour, if the verdict is in doubt."""
-        gains = {rung: self._gain(rung) for rung in rungs}
-        favoured = [rung for rung in rungs if gains[rung][0] > 0]
-        might_win = any(gains[r][0] + DOUBT * gains[r][1] > CLEAR for r in favoured)
-        if self._simulation is None or self._settled(rungs) or not might_win:
+    def _second_opinions(self, gains: dict[Candidate, Gain]) -> dict[Candidate, Gain]:
+        """The simulated gain of each that the folds favour, if the verdict is in doubt."""
+        favoured = [each for each in gains if gains[each][0] > 0]
+        might_win = any(gains[each][0] + DOUBT * gains[each][1] > CLEAR for each in favoured)
+        if self._simulation is None or _settled(gains) or not might_win:
             return {}
-        return self._simulation.gains(favoured, min(self._errors(r)[1] for r in favoured))
+        return self._simulation.gains(favoured, min(self._errors(each)[1] for each in favoured))
+
+
+def _contenders(gains: dict[Candidate, Gain]) -> list[Candidate]:
+    """The best few that might be clear gains, unless the best is beyond doubt."""
+    ranked = [] if _settled(gains) else sorted(gains, key=lambda each: -gains[each][0])
+    return [each for each in ranked if sum(gains[each]) > CLEAR][:FINALISTS]
+
+
+def _settled(gains: dict[Candidate, Gain]) -> bool:
+    """Whether some gain is clear beyond doubt."""
+    return any(gain - DOUBT * spread > CLEAR for gain, spread in gains.values())

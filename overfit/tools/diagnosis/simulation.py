@@ -2,7 +2,7 @@
 
 Folds tell how a setting does on samples like this one, and on few rows they tell it roughly. But
 the error of the very fit that its owner will use is the noise plus its mean squared distance from
-the true function, at new inputs. A Gaussian process stands in for that function, and lookalike
+the true function, at new inputs. A Gaussian process stands in for that function, and synthetic
 rows for the inputs.
 
 Classes are placed at the corners of a simplex with unit edges, so that an error rate is a mean
@@ -11,7 +11,6 @@ squared distance too.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -24,8 +23,8 @@ from .columns import Column, standardized
 from .gaussian_process import Posterior, posterior
 from .losses import ERROR_RATE, MSE
 from .sample import Sample
-from .sweeps import Rung
-from .synthetic_inputs import as_inputs, lookalikes
+from .sweeps import Candidate
+from .synthetic_inputs import as_inputs, synthetic_columns
 from .trials import OWN, Trials
 
 MOST_ROWS = 2000  # with more, the folds are steady enough
@@ -34,14 +33,7 @@ NEW_ROWS = 1000
 BLUR = 1.3  # the process softens class boundaries, so true gains are about this much larger
 WORST_STAND_IN = 1.05  # its held-out error, relative to that of the best model that it judges
 
-
-@dataclass(frozen=True)
-class World:
-    """New inputs, and what is known of the truth at them."""
-
-    x: Any
-    truth: Posterior
-    noise: float
+Gain = tuple[float, float]  # log(own error / its error), and the standard error of that
 
 
 class Simulation:
@@ -49,39 +41,38 @@ class Simulation:
 
     def __init__(self, trials: Trials, floor: float) -> None:
         self.trials, self.floor = trials, floor
-        self._predictions: dict[Rung, Any] = {}
+        self._predictions: dict[Candidate, Any] = {}
 
-    def gains(self, rungs: Sequence[Rung], lowest: float) -> dict[Rung, tuple[float, float]]:
-        """log(own error / its error) and the doubt about that, for the rungs that can be judged.
-
-        `lowest` is the least validation error of any of these models.
-        """
-        world = self._world
-        if world is None or world.noise > WORST_STAND_IN * (lowest + self.floor):
+    def gains(self, candidates: Sequence[Candidate], lowest: float) -> dict[Candidate, Gain]:
+        """Of those that can be judged. `lowest` is the least of their validation errors."""
+        if self._surrogate is None:
             return {}
-        todo = [rung for rung in (OWN, *rungs) if rung not in self._predictions]
-        made = self.trials.predict(todo, world.x)
-        self._predictions.update(zip(todo, made, strict=True))
-        if self._predictions[OWN] is None:
+        x, truth, noise = self._surrogate
+        if noise > WORST_STAND_IN * (lowest + self.floor):
             return {}
-        return {r: self._compare(r, world) for r in rungs if self._predictions[r] is not None}
+        made = self._predictions
+        todo = [each for each in (OWN, *candidates) if each not in made]
+        made.update(zip(todo, self.trials.predict(todo, x), strict=True))
+        usable = [each for each in candidates if made[each] is not None and made[OWN] is not None]
+        return {each: self._compare(each, truth, noise) for each in usable}
 
-    def _compare(self, rung: Rung, world: World) -> tuple[float, float]:
-        own, other = (self._place(self._predictions[r]) for r in (OWN, rung))
-        errors = [_mean_square(p - world.truth.mean) + world.noise for p in (own, other)]
+    def _compare(self, candidate: Candidate, truth: Posterior, noise: float) -> Gain:
+        own, other = (self._place(self._predictions[each]) for each in (OWN, candidate))
+        errors = [_mean_square(p - truth.mean) + noise for p in (own, other)]
         # The difference of the two errors is linear in the true function, with these slopes.
         slopes = 2 * (own - other) / NEW_ROWS / math.sqrt(errors[0]) / math.sqrt(errors[1])
-        variance = max(float(np.vdot(slopes, world.truth.covariance @ slopes)), 0)
+        variance = max(float(np.vdot(slopes, truth.covariance @ slopes)), 0)
         scale = BLUR if self.trials.loss.classify else 1.0
         return scale * math.log(errors[0] / errors[1]), scale * math.sqrt(variance)
 
     @cached_property
-    def _world(self) -> World | None:
+    def _surrogate(self) -> tuple[Any, Posterior, float] | None:
+        """New inputs, what is known of the truth at them, and the variance of the noise."""
         sample = self.trials.sample
         if self.trials.loss.name not in (MSE, ERROR_RATE) or not _can_imitate(sample):
             return None
         order, n = sample.order, len(sample.y)
-        columns = lookalikes(sample, NEW_ROWS)
+        columns = synthetic_columns(sample, NEW_ROWS)
         try:
             x = as_inputs(sample, columns)
         except TypeError:  # a kind of table that is not built from a dict of columns
@@ -93,7 +84,7 @@ class Simulation:
         ]
         points, y = standardized(axes), self._place(sample.y[order])
         truth = posterior(points[:n], y, points[n:])
-        return World(x, truth, _mean_square(truth.held_out - y))
+        return x, truth, _mean_square(truth.held_out - y)
 
     def _place(self, values: Any) -> Floats:
         if not self.trials.loss.classify:

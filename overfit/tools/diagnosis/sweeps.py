@@ -1,7 +1,7 @@
-"""The variants of a model that are worth fitting: rungs, in ladders that lead away from it."""
+"""The candidates that are worth fitting, in sweeps that lead away from the model."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from numbers import Integral, Real
@@ -12,82 +12,56 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from .hyperparameters import BOOSTING, ITERATIVE, Setting, belongs, settings_of
+from .estimators import WRAPPER, parts, predictor, public_name
+from .hyperparameters import ITERATIVE, ROUNDS, Setting, belongs, settings_of
 from .report import Change
 
-WRAPPER = "(model)"  # the step that holds an estimator which is not a pipeline
-PRESET = "(preset)"  # the step that holds one of the command's named models
 MOST_MONOMIALS = 2000
 SOLVER_STEPS = 200_000  # libsvm has no limit of its own, and an extreme C can keep it for hours
 
 
 @dataclass(frozen=True, eq=False)
-class Rung:
+class Candidate:
     """One variant of the model, as parameters to set on it."""
 
     setting: str
     value: object = None
     change: Change | None = None  # None: to be read from what it does to the training error
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    rounds: int | None = None  # can be read off the model's own fit, after so many rounds
+    fitted: Any = None  # a model to score as it is, in place of fitting one
 
     @property
     def label(self) -> str:
         is_parameter = self.setting in map(public_name, self.parameters)
         return f"{self.setting}={self.value!r}" if is_parameter else self.setting
 
-
-Ladder = list[Rung]
-Spreads = Callable[[str], NDArray[np.float64]]  # of the columns that reach the named step
-
-
-def as_pipeline(estimator: Any) -> Pipeline:
-    """An unfitted copy as a pipeline, with every unset seed fixed so that reports repeat."""
-    copy = clone(estimator)
-    model = copy if type(copy) is Pipeline else Pipeline([(WRAPPER, copy)])
-    unset = [path for path, value in model.get_params().items() if value is None]
-    return model.set_params(**{path: 0 for path in unset if path.endswith("__random_state")})
+    def applied_to(self, model: Pipeline) -> Pipeline:
+        return clone(model).set_params(**clone(dict(self.parameters), safe=False))
 
 
-def parts(model: Pipeline) -> Iterator[tuple[str, Any]]:
-    """Every estimator within the model and its path, but for those that a search will retune."""
-    nested = {path: part for path, part in model.get_params().items() if _is_estimator(part)}
-    searches = tuple(f"{path}__" for path, part in nested.items() if belongs(part, "BaseSearchCV"))
-    return ((path, part) for path, part in nested.items() if not path.startswith(searches))
+Capacity = str | Mapping[str, Iterable[Any]] | None
+Sweep = list[Candidate]
+Spreads = Callable[[str], NDArray[np.float64]]  # of the columns that reach the part at a path
 
 
-def tunes_itself(model: Pipeline) -> bool:
-    """Whether some part picks its own capacity by cross-validation."""
-    return any(
-        type(part).__name__.endswith("CV") or getattr(part, "degree", None) == "auto"
-        for _, part in parts(model)
-    )
-
-
-def public_name(path: str) -> str:
-    """A parameter as the caller knows it."""
-    return path.removeprefix(f"{PRESET}__regressor__").split(")__", 1)[-1]
-
-
-def known_ladders(model: Pipeline, rows: int, spreads: Spreads) -> list[Ladder]:
+def known_sweeps(model: Pipeline, rows: int, spreads: Spreads) -> list[Sweep]:
     """Both ways from each known setting, for folds of so many training rows."""
-    ladders = []
+    sweeps = []
     for path, part in parts(model):
         for setting in settings_of(part):
-            own = _as_number(setting.name, part, rows, lambda: spreads(model.steps[-1][0]))
+            own = _as_number(setting, part, rows, lambda: spreads(predictor(model)[0]))
             if own is None:
                 continue
-            limit = _highest(setting.name, path, part, rows, model, spreads)
-            for values, change in zip(
-                _sides(setting, own), (setting.down, setting.up), strict=True
-            ):
-                usable = [value for value in values if value <= max(limit, own)]
-                last = part is model[-1]
-                ladders.append([_rung(path, part, setting, v, change, last) for v in usable])
-    return [ladder for ladder in ladders if ladder]
+            limit = max(_highest(setting.name, path, part, rows, model, spreads), own)
+            if setting.values is ROUNDS:  # more are costly, and a faster rate does their work
+                limit = max(6 * own, 100)
+            for change, values in _sides(setting, own):
+                usable = [value for value in values if value <= limit]
+                sweeps.append([_candidate(path, part, setting.name, v, change) for v in usable])
+    return [sweep for sweep in sweeps if sweep]
 
 
-def longer_training(model: Pipeline) -> list[Ladder]:
+def longer_training(model: Pipeline) -> list[Sweep]:
     """More iterations for each part that is trained by iterating."""
     return [
         [_named(f"{path}__max_iter", max(5 * part.max_iter, 1000), Change.LONGER_TRAINING)]
@@ -96,20 +70,18 @@ def longer_training(model: Pipeline) -> list[Ladder]:
     ]
 
 
-def named_rungs(model: Pipeline, capacity: str | Mapping[str, Iterable[Any]] | None) -> list[Rung]:
-    """Rungs for the caller's own settings: the values given, or multiples of the model's."""
+def named_sweeps(model: Pipeline, capacity: Capacity) -> list[Sweep]:
+    """Candidates for the caller's own settings: the values given, or multiples of the model's."""
     named = {capacity: None} if isinstance(capacity, str) else capacity or {}
     parameters = {public_name(path): (path, value) for path, value in model.get_params().items()}
-    rungs = []
+    sweeps = []
     for name, values in named.items():
         if name not in parameters:
             known = ", ".join(sorted(set(parameters) - {WRAPPER}))
             raise ValueError(f"capacity names {name!r}, but the model's parameters are: {known}")
         path, own = parameters[name]
-        rungs += [
-            _named(path, value) for value in (_around(name, own) if values is None else values)
-        ]
-    return rungs
+        sweeps += [[_named(path, v)] for v in (_around(name, own) if values is None else values)]
+    return sweeps
 
 
 def _around(name: str, own: Any) -> list[float]:
@@ -122,64 +94,62 @@ def _around(name: str, own: Any) -> list[float]:
     return [float(f"{float(own) * 10**power:.2g}") for power in powers]
 
 
-def _is_estimator(part: object) -> bool:
-    return hasattr(part, "get_params") and not isinstance(part, type)
-
-
-def _named(path: str, value: object, change: Change | None = None) -> Rung:
+def _named(path: str, value: object, change: Change | None = None) -> Candidate:
     value = value.item() if isinstance(value, np.generic) else value
-    return Rung(public_name(path), value, change, {path: value})
+    return Candidate(public_name(path), value, change, {path: value})
 
 
-def _as_number(name: str, part: Any, rows: int, final_spreads: Callable[[], Any]) -> float | None:
-    """Where the part's own value stands on the ladder; None if it has no place there."""
-    value = getattr(part, name)
+def _as_number(setting: Setting, part: Any, rows: int, inputs: Callable[[], Any]) -> float | None:
+    """Where the part's own value stands among the values; None if it has no place there."""
+    name, given = setting.name, part.get_params(deep=False).get(setting.name)
+    value: Any = setting.default if given is None else given
     if name == "gamma" and not isinstance(value, Real):
-        spreads = final_spreads()
+        spreads = inputs()
         variance = np.mean(np.square(spreads)) if value == "scale" else 1.0
         return float(1 / (len(spreads) * (variance or 1.0)))
     if name == "hidden_layer_sizes":
         return float(max(np.ravel(value), default=0)) or None
     if value is None or (name == "C" and getattr(part, "penalty", "") is None):
         return math.inf
-    if name.startswith("min_samples") and isinstance(value, float):
+    if name == "max_depth" and value <= 0:  # the boosters' way to set no limit
+        return math.inf
+    if name.startswith(("min_samples", "min_df")) and isinstance(value, float):
         return value * rows
     if name == "n_components" and not isinstance(value, Integral):
         return None
     return float(value) if isinstance(value, Real) else None
 
 
-def _sides(setting: Setting, own: float) -> tuple[list[float], list[float]]:
+def _sides(setting: Setting, own: float) -> list[tuple[Change, list[float]]]:
     """The values with less capacity than `own` and those with more, nearest first."""
-    ladder = setting.ladder
-    near = 1.4 if isinstance(ladder[0], float) else 1.1  # too close to differ
-    below = sorted((value for value in ladder if value * near < own), reverse=True)
-    above = sorted(value for value in ladder if value > own * near)
-    return (below, above) if ladder[0] <= ladder[-1] else (above, below)
+    values = setting.values
+    near = 1.4 if isinstance(values[0], float) else 1.1  # too close to differ
+    below = sorted((value for value in values if value * near < own), reverse=True)
+    above = sorted(value for value in values if value > own * near)
+    less, more = (below, above) if values[0] <= values[-1] else (above, below)
+    return [(setting.down, less), (setting.up, more)]
 
 
 def _highest(
     name: str, path: str, part: Any, rows: int, model: Pipeline, spreads: Spreads
 ) -> float:
     """The highest value of a setting that the rows and columns allow."""
-    if name in ("n_neighbors", "min_samples_leaf", "n_knots"):
+    if name in ("n_neighbors", "min_samples_leaf", "min_child_samples", "n_knots"):
         return rows / 2
     if name not in ("k", "n_components") and not type(part).__name__.startswith("Polynomial"):
         return math.inf
-    step = path.split("__")[0]
-    inputs = len(spreads(step))
+    inputs = len(spreads(path))
     if name != "degree":
         return math.inf if name == "alpha" else min(inputs, rows)
-    if step != path and belongs(part, "PolynomialFeatures"):
+    if "__" in path and belongs(part, "PolynomialFeatures"):
         # It sees only some of that step's columns: at most as many as would give the final width.
-        width = len(spreads(model.steps[-1][0]))
+        width = len(spreads(predictor(model)[0]))
         inputs = next(k for k in count(1) if math.comb(max(part.degree, 1) + k, k) > width)
     most = min(MOST_MONOMIALS, 5 * rows)
     return next(d for d in count() if math.comb(d + 1 + inputs, inputs) > most)
 
 
-def _rung(path: str, part: Any, setting: Setting, value: Any, change: Change, last: bool) -> Rung:
-    name = setting.name
+def _candidate(path: str, part: Any, name: str, value: Any, change: Change) -> Candidate:
     if name == "hidden_layer_sizes":
         widths = np.ravel(part.hidden_layer_sizes)
         value = tuple(max(round(width * value / widths.max()), 1) for width in widths)
@@ -190,6 +160,4 @@ def _rung(path: str, part: Any, setting: Setting, value: Any, change: Change, la
         parameters[f"{path}__penalty"] = "l2"
     if belongs(part, "BaseLibSVM") and part.max_iter == -1:
         parameters[f"{path}__max_iter"] = SOLVER_STEPS
-    staged = last and belongs(part, *BOOSTING) and name in ("n_estimators", "max_iter")
-    rounds = value if staged and change is Change.LESS_CAPACITY else None
-    return Rung(public_name(f"{path}__{name}"), value, change, parameters, rounds)
+    return Candidate(public_name(f"{path}__{name}"), value, change, parameters)

@@ -29,7 +29,7 @@ NEARLY = 0.1  # the share of a column's variance that the others may leave unexp
 JUDGES = 200  # rows whose likelihood picks the blur
 
 
-def lookalikes(sample: Sample, count: int) -> list[Column]:
+def synthetic_columns(sample: Sample, count: int) -> list[Column]:
     """The sample's columns, with so many new rows in place of the old."""
     columns = sample.columns
     old = np.column_stack([column.values for column in columns])[sample.order]
@@ -46,7 +46,7 @@ def lookalikes(sample: Sample, count: int) -> list[Column]:
 
 def as_inputs(sample: Sample, new: list[Column]) -> Any:
     """New columns in the form of the sample's X, which is what the model takes."""
-    x, cells = sample.x, []
+    x, cells = sample.data.x, []
     for old, given, column in zip(sample.columns, _cells(x), new, strict=True):
         if _is_continuous(old):
             cells.append(column.values)

@@ -8,7 +8,7 @@ from .columns import read_columns, standardized
 from .losses import choose_loss
 from .prose import number
 from .report import Change, TargetReading
-from .sweeps import Ladder, Rung
+from .sweeps import Candidate, Sweep
 from .trials import OWN, Trials
 
 TINY = 8  # rows
@@ -36,7 +36,7 @@ def read_target(target: float, train: float, validation: float, defect: bool) ->
     return TargetReading(target, reading, summary)
 
 
-def fails_tiny_subset(trials: Trials, ladders: Sequence[Ladder]) -> bool:
+def fails_tiny_subset(trials: Trials, sweeps: Sequence[Sweep]) -> bool:
     """Whether a few unlike rows defeat the model, both as given and with its limits lifted."""
     sample = trials.sample
     y = standardized(read_columns(sample.y))[:, 0]
@@ -47,21 +47,21 @@ def fails_tiny_subset(trials: Trials, ladders: Sequence[Ladder]) -> bool:
         return len(distinct) == 1
     ranked = distinct[np.argsort(y[distinct], kind="stable")]
     loosest: dict[str, object] = {}
-    for ladder in ladders:
-        if ladder[0].change is Change.MORE_CAPACITY:
-            loosest.update(_far_rung(ladder).parameters)
-    loss = choose_loss(None, trials.loss.classify)
+    for sweep in sweeps:
+        if sweep[0].change is Change.MORE_CAPACITY:
+            loosest.update(_far_candidate(sweep).parameters)
+    loss = choose_loss(None, sample, trials.loss.classify)
     results = []
     for size in sorted({2, min(TINY, points.shape[1] + 1, len(ranked))}):
         rows = ranked[np.linspace(0, len(ranked) - 1, size).round().astype(int)]
         allowed = 0.0 if loss.classify else 0.1 * sample.y[rows].var(axis=0).mean()
-        for rung in (OWN, Rung("limits lifted", parameters=loosest)):
-            score = trials.run_on([(rows, rows)], rung, loss)[0]
+        for candidate in (OWN, Candidate("limits lifted", parameters=loosest)):
+            score = trials.run_on([(rows, rows)], candidate, loss)[0]
             results += [] if score.failure else [score.train <= allowed]
     return bool(results) and not any(results)
 
 
-def _far_rung(ladder: Ladder) -> Rung:
-    """The end of the ladder, but for settings whose ends are costly or need many rows."""
-    grows = ladder[0].setting.endswith(("degree", "gamma", "n_components", "n_knots", "__k"))
-    return ladder[0] if grows else ladder[-1]
+def _far_candidate(sweep: Sweep) -> Candidate:
+    """The end of the sweep, but for settings whose ends are costly or need many rows."""
+    grows = sweep[0].setting.endswith(("degree", "gamma", "n_components", "n_knots", "__k"))
+    return sweep[0] if grows else sweep[-1]

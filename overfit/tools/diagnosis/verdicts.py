@@ -1,7 +1,9 @@
 """From measured levers to a verdict, and the sentence that explains it."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from .alternatives import Baseline
 from .report import Change, Lever, Verdict
 
 TRAINING = (Change.LONGER_TRAINING, Change.GENTLER_TRAINING)
@@ -16,31 +18,53 @@ class Evidence:
 
     train: float
     validation: float
+    standard_error: float
+    lead: float  # the standard errors by which the model beats the best constant
     levers: list[Lever]  # best first
+    settings: dict[str, Any]  # the model's own
+    method: str
     wide_gap: bool
-    diverged: bool
-    rows: int
-    exact: bool  # from closed forms, which hold on few rows too
-    tuned: bool  # a capacity setting was tried, here or by the model itself
-    resolution: float  # the least difference in error that means anything
+    diverged: bool = False
+    exact: bool = False  # from closed forms, which hold on few rows too
+    tuned: bool = True  # a capacity setting was tried, here or by the model itself
 
 
-def judge(evidence: Evidence) -> tuple[Verdict, str]:
+def judge(evidence: Evidence, rows: int, baseline: Baseline) -> tuple[Verdict, str]:
     """The verdict and its reason."""
     if evidence.diverged:
         best = next((f" Try {lever}." for lever in evidence.levers if lever.clear), "")
         return Verdict.OPTIMIZATION_FAILURE, (
-            "Training diverged or never got under way: the model does far worse than a constant "
-            f"on its own training rows. Standardise X and y, and check the learning rate.{best}"
+            "Training diverged or never got under way: the model fails, or does far worse than "
+            f"a constant, on its training rows. Standardise X and y, and check the learning "
+            f"rate.{best}"
         )
     winners = [lever for lever in evidence.levers if lever.clear]
     needed = ROWS_TO_FIND_FAULT if winners or evidence.exact else ROWS_TO_CLEAR
-    if evidence.rows < needed:
+    if rows < needed:
         return Verdict.INCONCLUSIVE, (
-            f"{evidence.rows} rows are too few to tell one setting from another. "
+            f"{rows} rows are too few to tell one setting from another. "
             f"{ROWS_TO_CLEAR} or more would be a start."
         )
-    return _fault(evidence, winners) if winners else _no_fault(evidence)
+    if evidence.lead <= 1:
+        skilled = [lever for lever in evidence.levers if has_skill(lever, baseline)]
+        if not skilled:
+            return Verdict.NO_SKILL, (
+                "Neither the model nor anything tried beats a constant prediction by more than a "
+                "standard error. Check that y lines up with X, and look for better inputs."
+            )
+        # Any sure gain matters to a model that has none.
+        winners = winners or [x for x in skilled if x.lead > 2 and x.gain > 2 * x.standard_error]
+        if not winners and evidence.lead <= 0:
+            return Verdict.INCONCLUSIVE, (
+                f"The model does no better than a constant, though one change may ({skilled[0]}). "
+                f"About {4 * rows:,} rows should settle it."
+            )
+    return _fault(evidence, winners) if winners else _no_fault(evidence, rows, baseline.resolution)
+
+
+def has_skill(lever: Lever, baseline: Baseline) -> bool:
+    """A clear gain may also show it by size, where a few rows leave the standard error wide."""
+    return not lever.lead <= 1 or (lever.clear and lever.validation_error < 0.85 * baseline.error)
 
 
 def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
@@ -76,13 +100,13 @@ def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
     )
 
 
-def _no_fault(evidence: Evidence) -> tuple[Verdict, str]:
+def _no_fault(evidence: Evidence, rows: int, resolution: float) -> tuple[Verdict, str]:
     for lever in evidence.levers:
-        seen = evidence.validation - lever.validation_error > evidence.resolution
+        seen = evidence.validation - lever.validation_error > resolution
         if seen and lever.gain > 0.15 and lever.gain + lever.standard_error > 0.5:
             return Verdict.INCONCLUSIVE, (
                 f"One change may be much better or no better ({lever}). About "
-                f"{4 * evidence.rows:,} rows would halve that uncertainty and should settle it."
+                f"{4 * rows:,} rows would halve that uncertainty and should settle it."
             )
     if not evidence.wide_gap:
         return Verdict.GOOD, "Nothing tried does clearly better, and the gap is small."

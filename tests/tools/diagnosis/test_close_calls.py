@@ -16,15 +16,15 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from overfit import diagnose
 from overfit.tools.diagnosis import gaussian_process as process
-from overfit.tools.diagnosis.sample import draw_sample
-from overfit.tools.diagnosis.synthetic_inputs import as_inputs, lookalikes
+from overfit.tools.diagnosis.sample import draw_sample, read_data
+from overfit.tools.diagnosis.synthetic_inputs import as_inputs, synthetic_columns
 
 from .test_diagnose import wave
 
 
 def new_rows(x, count=1000):
-    sample = draw_sample(x, np.arange(x.shape[0]), None, None, False, x.shape[0])
-    return as_inputs(sample, lookalikes(sample, count))
+    sample = draw_sample(read_data(False, x, np.arange(x.shape[0])), None, None, False, x.shape[0])
+    return as_inputs(sample, synthetic_columns(sample, count))
 
 
 def simulated(report):

@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import overfit
 from overfit import Verdict, diagnose
+from overfit.tools.diagnosis.alternatives import Baseline
 from overfit.tools.diagnosis.report import Change, Lever
 from overfit.tools.diagnosis.verdicts import Evidence, judge
 
@@ -96,10 +97,11 @@ def test_the_15_point_sine_on_most_draws(degree, verdict):
 
 def test_a_model_with_no_training_error_is_not_underfit_if_less_capacity_helps_too():
     levers = [
-        Lever("gamma=1", "gamma", 1, Change.MORE_CAPACITY, 0.18, 0.08, 0.0, 0.16, clear=True),
-        Lever("C=1", "C", 1, Change.LESS_CAPACITY, 0.17, 0.08, 0.1, 0.17, clear=True),
+        Lever("gamma=1", "gamma", 1, Change.MORE_CAPACITY, None, True, 0.18, 0.08, 0.0, 0.16, 5),
+        Lever("C=1", "C", 1, Change.LESS_CAPACITY, None, True, 0.17, 0.08, 0.1, 0.17, 5),
     ]
-    verdict, reason = judge(Evidence(0.0, 0.2, levers, True, False, 100, False, True, 0.025))
+    evidence = Evidence(0.0, 0.2, 0.04, 5, levers, {}, "", wide_gap=True)
+    verdict, reason = judge(evidence, 100, Baseline(0.5, np.full(5, 0.5), 0.01))
     assert verdict == "overfit"
     assert "C=1" in reason
 

@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import make_scorer, mean_absolute_error
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -87,11 +87,6 @@ def test_a_precomputed_kernel():
     assert (
         diagnose(SVR(kernel="precomputed", C=1e-4), x @ x.T, y, max_rows=40).verdict == "underfit"
     )
-
-
-def test_a_search_is_left_to_tune_itself():
-    search = GridSearchCV(Ridge(), {"alpha": [1, 1e3]}, cv=2)
-    assert [lever.label for lever in diagnose(search, *plane(60)).tried] == ["gradient boosting"]
 
 
 def test_errors_are_losses_however_the_score_is_given():
@@ -189,6 +184,11 @@ def test_names_from_the_data_stay_text():
         ({"cv": 1}, "between 2 and"),
         ({"cv": [([0, 1], [99])]}, "row numbers below 40"),
         ({"scoring": make_scorer(lambda y, predicted: 7)}, "greater_is_better"),
+        ({"sample_weight": np.ones(39)}, "sample_weight has 39 rows"),
+        ({"sample_weight": np.arange(40) - 1}, "never negative"),
+        ({"test": plane(20)}, "not fitted"),
+        ({"test": plane(20, inputs=5)}, "same form and columns"),
+        ({"test": plane(20), "cv": 3}, "place of cv"),
         ({"target": -1}, "zero or more"),
         ({"capacity": "depth"}, "parameters are: alpha"),
         ({"estimator": LogisticRegression(), "y": np.arange(40) == 3}, "all rows but one"),
