@@ -1,6 +1,6 @@
 """How often `diagnose` is right, beside a rule that compares two scores with thresholds.
 
-    python -m tests.bench.diagnosis_accuracy [--first 14400] [--cases 480] [--jobs N]
+    python -m tests.bench.diagnosis_accuracy [--first 14400] [--cases 480] [--jobs N] [--cache DIR]
 
 `best_available` counts as good, and `inconclusive` as a miss. The exit code is 1 unless 95% or more
 of the cases with a truth are right, at most 1% get the opposite verdict, and 80% or more of
@@ -14,7 +14,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Memory, Parallel, delayed
 from sklearn.base import is_classifier
 from tqdm import tqdm
 
@@ -44,8 +44,8 @@ def gap_rule(case, report):
     return "underfit" if 1 - report.train_error / unit < 0.7 else "good"
 
 
-def try_case(number):
-    case = draw_case(number)
+def try_case(number, cache):
+    case = Memory(cache, verbose=0).cache(draw_case)(number)
     start = time.process_time()
     report = overfit.diagnose(case.model, case.x, case.y)
     seconds = time.process_time() - start
@@ -72,10 +72,12 @@ def main():
     parser.add_argument("--first", type=int, default=14400, help="the first case's number and seed")
     parser.add_argument("--cases", type=int, default=480)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--cache", help="a folder in which to keep the cases and their truths")
     args = parser.parse_args()
     numbers = range(args.first, args.first + args.cases)
     outcomes = []
-    results = Parallel(args.jobs, return_as="generator")(map(delayed(try_case), numbers))
+    tasks = (delayed(try_case)(number, args.cache) for number in numbers)
+    results = Parallel(args.jobs, return_as="generator")(tasks)
     for o in tqdm(results, total=args.cases):
         if o.truth not in (None, o.verdict):
             print(f"{o.name}: {o.truth}, not {o.verdict}", flush=True)
@@ -87,7 +89,7 @@ def main():
         "with a truth": known,
         "  up to 100 rows": [o for o in known if o.rows <= 100],
         "  more rows": [o for o in known if o.rows > 100],
-        "all, ignoring rivals": [replace(o, truth=o.along_ladder) for o in outcomes],
+        "all, along one setting": [replace(o, truth=o.along_ladder) for o in outcomes],
     }
     rows = [scores(name, subset) for name, subset in subsets.items() if subset]
     right, opposite = shares(known, "verdict")
