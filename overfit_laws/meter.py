@@ -66,7 +66,8 @@ class Meter:
                 ready = ready or _is_ready(process)
         computed = max(0.0, cpu - self._cpu)
         self.numbers[pulse.COMPUTED] += computed
-        self.numbers[pulse.WAITED] += 0.0 if ready else max(0.0, now - self._read - computed)
+        waited = min(now - self._read - computed, 1.0)  # any longer, and we were suspended
+        self.numbers[pulse.WAITED] += 0.0 if ready else max(0.0, waited)
         self._cpu, self._read = self._cpu + computed, now
         if len(self.family) > 1 and memory > self.numbers[pulse.MEMORY_LIMIT]:
             return sum(map(_unshared_memory, self.family))

@@ -24,7 +24,7 @@ class Outputs:
         self, args: argparse.Namespace, learners: Sequence[Learner], inputs: Collection[Path]
     ) -> None:
         self.args, self.order = args, [learner.name for learner in learners]
-        wanted = args.points or args.visibility or args.results or args.marks or len(learners) > 1
+        wanted = args.points or args.visibility or args.results or args.marks or args.path.is_dir()
         self.points = grades.read_points(args.points, args.course) if wanted else {}
         self.visibility = grades.read_visibility(args.visibility, self.points)
         self.rows: dict[str, grades.Row] = {}

@@ -93,6 +93,20 @@ class Session:
             raise LawFailed(failure)
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item) -> bool | None:
+        """Most laws are passed over in a short run, and need no set-up unless pytest reports."""
+        result = self.journal.results.get(item.nodeid)
+        if not (result and self.supervision) or self.internals or self.options.xmlpath:
+            return None
+        settled = self._settled(result)
+        if not settled or settled.failure:
+            return None
+        if settled is not result:
+            self.journal.write("results", {item.nodeid: settled})
+        item.ihook.pytest_runtest_teardown(item=item, nextitem=nextitem)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Item) -> bool | None:
         """A result that is known already needs no call."""
         result = self.journal.results.get(pyfuncitem.nodeid)
@@ -189,6 +203,8 @@ class Session:
             return None
         if not self.options.all and self._has_failed(result.function, result.tier):
             return result
+        if not self.options.all and self._is_unwritten(result.function):
+            return replace(result, status=Status.NOT_ATTEMPTED)
         if result.function in self._forbidden:
             return self._failed(result, self._forbidden[result.function])
         for tier in (TIERS[0], result.tier):  # a function that hung or crashed is not called again
@@ -211,6 +227,10 @@ class Session:
             (r.function, r.tier, r.status) == (function, tier, Status.FAILED)
             for r in self.journal.results.values()
         )
+
+    def _is_unwritten(self, function: str) -> bool:
+        found = {r.status for r in self.journal.results.values() if r.function == function}
+        return bool(function) and found == {Status.NOT_ATTEMPTED, Status.NOT_RUN}
 
     def _ended(self, result: Result, error: BaseException | None) -> Result:
         if error is None:

@@ -29,6 +29,8 @@ from .watch import Watch
 PER_IMPORT = 6  # time limits; matplotlib's first import builds a list of fonts
 TOP_LEVEL = 6  # time limits, for all the statements that are not definitions
 MAX_ABANDONED = 3  # after so many hangs or crashes, as after TOP_LEVEL, only definitions are run
+PATIENCE = 4  # times as much of both, before constants are skipped too
+_DECLARATIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _UNDER_WAY = "OVERFIT_STATEMENT"  # tells a child process how far its parent had got
 _LIBRARIES = list(sys.path)  # before pytest adds the folders of the teacher's laws
 
@@ -54,7 +56,8 @@ class Submission:
         self.module = ModuleType(MODULE)
         vars(self.module).update(__file__=str(self.path), __getattr__=_unwritten)
         self._functions: dict[str, Any] = {}
-        self._abandoned, self._spent = 0, 0.0
+        self._abandoned = 0
+        self._spent = {False: 0.0, True: 0.0}  # time limits, by whether a statement looks needed
         self._is_child, self._finished = False, False
         self._last: str | None = None  # the statement at which a child stops
 
@@ -137,23 +140,28 @@ class Submission:
             self._finished = True
         if self._finished or (self._is_child and key in self.journal.notes):
             return
-        optional = not (defines(statement, self.wanted) or _sets_up(statement))
+        declares = isinstance(statement, _DECLARATIONS)
+        needed = defines(statement, self.wanted) or _sets_up(statement)
         if key in self.journal.endings:
             self._abandoned += 1
             cause = self.journal.endings[key].cause
-        elif optional and (self._abandoned >= MAX_ABANDONED or self._spent > TOP_LEVEL):
+        elif not declares and self._is_late(needed):
             cause = "the lines before it have used up the time"
         else:
             started = self.watch.limits_used()
             self.journal.write("facts", {"under way": key})
             os.environ[_UNDER_WAY] = ascii(key)
             cause = self._execute(cell, statement, namespace)
-            self._spent += (self.watch.limits_used() - started) * optional
+            self._spent[needed] += 0 if declares else self.watch.limits_used() - started
         if cause and (is_worth_a_note(statement) or not self.course.only_definitions):
             note = f"{cell.label}, line {statement.lineno} was skipped: {cause}"
             self.journal.write("notes", {key: note})
         own = vars(self.module)
         self._functions |= {name: own[name] for name in self.wanted if callable(own.get(name))}
+
+    def _is_late(self, needed: bool) -> bool:
+        used = max(self._abandoned / MAX_ABANDONED, self._spent[needed] / TOP_LEVEL)
+        return used >= (PATIENCE if needed else 1)
 
     def _execute(self, cell: Cell, statement: ast.stmt, namespace: dict[str, Any]) -> str:
         """Run one statement, and return what went wrong, if anything."""

@@ -104,12 +104,8 @@ def _scratch() -> Iterator[tuple[Path, Callable[[int], object]]]:
 def _finished(path: Path, journal: Journal, report: str, ending: Ending) -> Run:
     code, run = journal.facts.get("exit code"), journal.run
     if code == USAGE_ERROR:  # argparse puts the usage before its "error:"
-        raise ValueError(
-            report.rpartition(": error: ")[2]
-            .partition("\n  inifile:")[0]
-            .removeprefix("ERROR: ")
-            .strip()
-        )
+        message = re.split("^ERROR: |: error: ", report, flags=re.MULTILINE)[-1]
+        raise ValueError(message.partition("\n  inifile:")[0].strip())
     if code == NO_TESTS:
         raise ValueError("the options choose no law that judges a function")
     if "plan" not in journal.facts:

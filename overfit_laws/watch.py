@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import overfit
+
 from . import pulse
 from .failure import OutOfTime
 from .pace import Pace
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from .subject import Call, Subject
 
 BETWEEN_CALLS = 12.0  # time limits, for the laws' own work and for a teacher's plain test
-_NOT_LEARNERS = (Path(__file__).parent, Path(os.__file__).parent)
+_NOT_LEARNERS = [Path(file).parent for file in (__file__, overfit.__file__, os.__file__)]
 
 
 class Watch:

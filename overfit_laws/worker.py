@@ -9,6 +9,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from . import plugin
 from .journal import Journal
@@ -43,6 +44,9 @@ def main() -> None:
     del sys.argv[1:]  # a learner's script may parse its arguments
     if sys.platform == "linux":  # a learner's daemon then stays where the supervisor can find it
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # Hypothesis would parse every module that is not installed for numbers to try. That takes a
+    # fifth of a short run, and makes a seed's examples depend on what the learner imports.
+    vars(providers)["is_local_module_file"] = lambda path: False
     with Path(scratch, "report").open("w", 1, "utf-8", "backslashreplace") as report:
         sys.stdout = sys.stderr = report
         code = pytest.main(options, [Supervised(Path(scratch)), plugin])
