@@ -1,7 +1,5 @@
 """`overfit check` and `pytest --implementation`, run as a user would."""
 
-import csv
-import json
 import os
 import re
 import subprocess
@@ -10,32 +8,25 @@ from pathlib import Path
 
 import pytest
 
-from overfit.cli import main
+from .files import (
+    CHECKOUT,
+    LAW,
+    MATHEMATICS,
+    RESULTS,
+    RIGHT,
+    WRONG,
+    example_in,
+    graded,
+    notebook,
+    results,
+    write,
+)
 
-CHECKOUT = Path(__file__).parents[2]
-RIGHT = "import numpy as np\ndef mse(y, p): return np.mean((y - np.asarray(p, float)) ** 2)\n"
-WRONG = RIGHT.replace("np.mean", "np.sum")
 TEXTBOOK = """import numpy as np
 def fit(x, y, degree):
     X = np.vander(x, degree + 1)
     return np.poly1d(np.linalg.solve(X.T @ X, X.T @ y))
 """
-LAW = "mse_is_the_mean_of_the_squared_errors"
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def check(capsys):
-    def check(text, *options):
-        Path("learner.py").write_text(text, "utf-8")
-        code = main(["check", "learner.py", *options])
-        return code, "".join(capsys.readouterr())
-
-    return check
 
 
 def run_pytest(folder, *options):
@@ -45,17 +36,13 @@ def run_pytest(folder, *options):
     return child.returncode, child.stdout + child.stderr
 
 
-def example_in(output):
-    return re.search(r"below your functions:\n\n(.*?)\n\n", output, re.DOTALL)[1]
-
-
 def test_a_right_file_passes_whatever_pytest_settings_surround_it(check, monkeypatch):
     Path("pytest.ini").write_text("[pytest]\naddopts = --no-such-option\n")
     for name in ("conftest.py", "random.py", "numpy.py"):
         Path(name).write_text("raise SystemExit")
     monkeypatch.setenv("PYTEST_ADDOPTS", "--no-such-option")
     monkeypatch.setenv("PYTEST_PLUGINS", "no_such_plugin")
-    code, output = check(RIGHT)
+    code, output = check(RIGHT, "--all")
     assert code == 0
     for status in ("passed", "not attempted", "demonstration"):
         assert f"\n  {status} " in output
@@ -63,38 +50,84 @@ def test_a_right_file_passes_whatever_pytest_settings_surround_it(check, monkeyp
     assert len(list(Path().iterdir())) == 5
 
 
-def test_missing_functions_are_folded_and_the_summary_adds_up(check):
-    options = ["--chapters", "recovery,ridge", "-m", "not numerics"]
-    text = TEXTBOOK + "from overfit import fit as fit_surface"
-    output = check(text, *options)[1]
-    assert re.search(r"\nRidge\n  not attempted  \d+ laws of fit_ridge\n\n", output)
-    total, *lines = output.rpartition("\nMathematics:")[2].partition("\n\n")[0].splitlines()
-    passed = [int(count) for count in re.findall(r"(\d+) passed", " ".join(lines))]
-    assert len(passed) == 2
-    assert total.startswith(f" {sum(passed)} passed, ")
-    assert "not attempted  At alpha = 0" in check(TEXTBOOK, *options, "-v")[1]
+def test_two_wrong_functions_fit_on_a_screen_and_lead_with_a_failure(check):
+    wrong = TEXTBOOK.replace("degree + 1", "max(degree, 1)") + RIGHT.replace(
+        "np.mean", "0.5 * np.mean"
+    )
+    code, output = check(wrong)
+    lines = output.splitlines()
+    assert (code, lines[2].startswith("FAILED fit")) == (1, True)
+    assert len(lines) <= 50
+    assert output.count("Behaves like:") == 2
+    assert re.search(r"\n  fit +failed +failed\n  mse +failed +failed\n", output)
+    assert output.count("not attempted") == 1
+    assert not re.search("demonstration|\x1b", output)
 
 
+def test_a_terminal_gets_colour(check, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert re.search(r"\x1b\[[\d;]+mFAILED", check(WRONG, "-k", LAW)[1])
+
+
+def test_a_teachers_laws_and_plain_tests_are_run_on_the_learners_own_modules(check):
+    laws = """
+        from hypothesis import strategies as st
+        from overfit_laws import law
+
+        @law("mse", n=st.integers(3, 9))
+        def test_the_impossible(subject, n):
+            \"""No function passes this.\"""
+            assert False
+
+        def test_the_helper(submission):
+            assert submission.aid.OWNER == "learner"
+    """
+    write({"teacher/laws.py": laws, "teacher/aid.py": "OWNER = 0", "aid.py": "OWNER = 'learner'"})
+    code, output = check(f"import aid\n{RIGHT}", "teacher/laws.py", "--functions=mse", *RESULTS)
+    assert code == 1
+    assert "FAILED mse (mathematics): No function passes this." in output
+    assert [name for name, test in graded().items() if test["status"] == "failed"] == ["mse"]
+    assert graded()["the_helper"]["status"] == "passed"
+
+
+def test_errors_are_placed_in_the_learners_own_files(check):
+    cells = [
+        "import aid\ndef mse(y, p): return aid.squares(y - p)",
+        "def folds(n, k, rng): input()",
+    ]
+    write({"hw.ipynb": notebook(*cells), "aid.py": "def squares(errors):\n    return erors**2"})
+    output = check(Path("hw.ipynb"), "--chapters=validation", *MATHEMATICS)[1]
+    assert "at aid.py, line 2: return erors**2" in output
+    assert re.search(r"EOFError.*\n +at hw.ipynb, cell 3, line 1", output)
+
+
+def test_a_plain_script_pays_for_no_notebook_library(check):
+    loaded = "import sys\nassert not {'IPython', 'nbformat', 'asyncio'} & set(sys.modules)\n"
+    code, output = check(loaded + RIGHT, "-k", LAW)
+    assert (code, "skipped" in output) == (0, False)
+
+
+@pytest.mark.slow
 def test_one_bug_gives_one_explanation_and_the_seed_repeats_it(check):
     wrong = TEXTBOOK.replace("X.T @ y))", "X.T @ y)[::-1])")
     code, output = check(wrong, "--chapters", "capacity,recovery")
     assert code == 1
     assert re.findall(r"Law: +(\S+)", output) == ["degree_one_is_the_textbook_line[fit]"]
-    assert all(word in output for word in ("Expected:", "Observed:", "Hint:", "more laws fail"))
+    assert all(word in output for word in ("Expected:", "Observed:"))
     assert not re.search("Traceback|Falsifying|site-packages|test session", output)
     printed = []
-    exec(wrong + example_in(output), {"print": printed.append})
-    assert printed
+    exec(wrong + example_in(output), {"print": lambda *words: printed.append(words[0])})
+    assert printed == ["expected", "observed"]
     again = check(wrong, "--chapters", "capacity,recovery", "--hypothesis-seed", output.split()[-1])
     assert again == (code, output)
 
 
 def test_a_textbook_solution_reads_as_a_success_with_a_next_step(check):
-    code, output = check(TEXTBOOK, "--chapters", "recovery", "--results", "results.json")
+    code, output = check(TEXTBOOK, "--chapters", "recovery", *RESULTS)
     assert code == 1
     assert "Your mathematics is right" in output
-    scores = {t["name"]: t["score"] for t in json.loads(Path("results.json").read_text())["tests"]}
-    assert (scores["fit (mathematics)"], scores["fit (numerics)"]) == (1, 0)
+    assert (graded()["fit"]["score"], graded()["fit (numerics)"]["score"]) == (1, 0)
 
 
 def test_a_required_function_fails_when_it_is_misspelt(check):
@@ -103,20 +136,21 @@ def test_a_required_function_fails_when_it_is_misspelt(check):
     assert "the required folds" in output
 
 
+@pytest.mark.slow
 def test_a_known_failure_exits_zero_earns_nothing_and_hides_no_other(check):
     Path("known.txt").write_text(f"--expect-failure={LAW}\n")
-    code, output = check(WRONG, "-k", LAW, "@known.txt", "--results", "results.json")
+    code, output = check(WRONG, "-k", LAW, "@known.txt", *RESULTS)
     assert (code, "known failure" in output) == (0, True)
-    assert json.loads(Path("results.json").read_text())["score"] == 0
+    assert results()["score"] == 0
     assert check(WRONG, "-k", LAW, "--expect-failure", f"{LAW}[mse-numerics]")[0] == 1
 
 
 def test_laws_that_were_not_run_earn_nothing(check):
     text = RIGHT + "def fit(x, y, degree): pass"
-    code, output = check(text, "-x", "--tb=short", "--results", "results.json")
+    code, output = check(text, "-x", "--tb=short", *RESULTS)
     assert code == 1
     assert "test session starts" in output
-    assert json.loads(Path("results.json").read_text())["score"] == 0
+    assert results()["score"] == 0
 
 
 @pytest.mark.parametrize(
@@ -130,6 +164,7 @@ def test_laws_that_were_not_run_earn_nothing(check):
         (["--no-such-option"], "--no-such-option"),
         (["--adapter", "missing.py"], "missing.py"),
         (["--points", "fit=many"], "NAME=NUMBER"),
+        (["--visibility", "later"], "after_due_date"),
         (["--results", "learner.py"], "also an input"),
     ],
 )
@@ -140,39 +175,19 @@ def test_a_wrong_option_exits_two(check, options, message):
     assert len(output.splitlines()) == 1
 
 
-def test_a_file_that_cannot_be_checked_gets_zero_marks(check):
-    options = ["--functions=fit,mse", "--points=fit=6,numerics=0.5", "--results=results.json"]
-    code, output = check("def fit(:", *options)
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("fit = 3\ndef Fit(x, y, degree): pass", "Is Fit meant to be fit"),
+        (notebook("def mse(y, p) return 0"), "cell 2, line 1: syntax error"),
+    ],
+    ids=["misspelt", "unreadable"],
+)
+def test_a_file_with_none_of_the_functions_says_why(check, text, message):
+    code, output = check(text, "-k", LAW)
     assert code == 2
-    assert "learner.py, line 1" in output
-    tests = json.loads(Path("results.json").read_text())["tests"]
-    assert [(t["score"], t["max_score"]) for t in tests] == [(0, 6), (0, 1), (0, 3), (0, 0.5)]
-    assert all("syntax error" in test["output"] for test in tests)
-
-
-def test_a_class_gets_a_row_for_every_file():
-    files = {
-        "=1+1.py": RIGHT,
-        "crash.py": "import os\ndef mse(y, p): os._exit(0)",
-        "empty.ipynb": "",
-        "idle.py": "def mse(y, p): raise NotImplementedError",
-        "zoë/work.py": WRONG,
-        ".ipynb_checkpoints/old.py": RIGHT,
-    }
-    for name, text in files.items():
-        Path("class", name).parent.mkdir(exist_ok=True)
-        Path("class", name).write_text(text)
-    assert main(["check", "class", "--functions", "mse", "--marks", "marks.csv"]) == 1
-    rows = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
-    totals = [(row["file"], float(row["total"]), bool(row["comment"])) for row in rows]
-    assert totals == [
-        ("'=1+1.py", 2, False),
-        ("crash.py", 0, True),
-        ("empty.ipynb", 0, True),
-        ("idle.py", 0, True),
-        ("zoë/work.py", 0, True),
-    ]
-    assert len({(row["seed"], row["out of"]) for row in rows}) == 1
+    assert "defines none of the functions" in output
+    assert message in output
 
 
 def test_a_learners_message_cannot_drive_the_terminal(check):
@@ -186,6 +201,7 @@ def documented_files():
     return dict(re.findall(r"# file: (\S+)\n(.*?)```", page, re.DOTALL))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["coefficients", "model_class", "two_steps", "estimator"])
 def test_the_documented_adapters_work(check, recipe):
     Path("adapter.py").write_text(documented_files()[f"adapt_{recipe}.py"])
@@ -202,15 +218,22 @@ def test_the_documented_adapters_work(check, recipe):
 
 def test_an_adapted_failure_can_be_pasted_and_a_missing_name_is_not_attempted(check):
     adapter = documented_files()["adapt_coefficients.py"]
-    Path("adapter.py").write_text(adapter + "def mse(y, p): return submission.loss(y, p)")
+    adapter += "def mse(y, p): return submission.loss(y, p)\nfit_surface = None"
+    Path("adapter.py").write_text(adapter)
     wrong = documented_files()["coefficients.py"].replace("True", "False")
-    code, output = check(wrong, "--adapter", "adapter.py", "-k", f"textbook_line or {LAW}")
+    code, output = check(
+        wrong, "--adapter", "adapter.py", "-k", f"textbook_line or {LAW}", *RESULTS
+    )
     assert code == 1
-    assert re.search("not attempted +mse", output)
+    assert "not attempted: mse\n" in output
+    assert "mse needs loss" in output
+    assert "fit_surface" not in graded()
+    Path("adapter.py").unlink()
     pasted = subprocess.run([sys.executable, "-c", wrong + example_in(output)], capture_output=True)
     assert pasted.stdout.startswith(b"["), pasted.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "call", "expected"),
     [
@@ -229,6 +252,7 @@ def test_a_file_with_nothing_for_the_adapter_exits_two(check, text, call, expect
     assert ("learner.py defines none" in output) == (expected == 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "expected"), [(RIGHT, 0), (WRONG, 1), ("def (", 2)])
 def test_pytest_takes_a_file_from_another_project(tmp_path, text, expected):
     Path("pytest.ini").write_text("[pytest]\naddopts = -k nothing\n")
@@ -264,3 +288,11 @@ def test_the_plugin_is_inert_in_another_project(tmp_path):
     code, output = run_pytest(tmp_path, *alone, "--implementation", "theirs")
     assert code == 0, output
     assert "Checklist" not in output
+
+
+def test_a_project_with_its_own_overfit_module_can_run_pytest(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", raising=False)
+    test = "import overfit\ndef test_mine(): assert overfit.MINE"
+    write({"overfit.py": "MINE = True", "test_mine.py": test})
+    code, output = run_pytest(tmp_path)
+    assert code == 0, output

@@ -8,13 +8,15 @@ import pytest
 from overfit.cli import main
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mine.py", "mine.ipynb"])
 def test_a_starter_reads_not_attempted(tmp_path, capsys, name):
     path = str(tmp_path / name)
     assert main(["starter", path]) == 0
     assert main(["check", path]) == 0
     output = capsys.readouterr().out
-    assert "\n  passed " not in output
+    assert "passed" not in output
+    assert "Note:" not in output
     assert "Next: write fit." in output
 
 
