@@ -59,7 +59,6 @@ class Course:
     """What a course file binds to the name `course`. docs/teaching.md describes each field."""
 
     functions: Sequence[str] = ()
-    title: str = ""
     conventions: Sequence[str] = ()
     points: Mapping[str, float] = field(default_factory=dict)
     tiers: Collection[str] | None = None

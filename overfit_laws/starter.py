@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _header(course: Course, options: list[str]) -> str:
     """The course file's docstring says what its functions share."""
-    about = inspect.getdoc(sys.modules[course.module]) or course.title or "Homework."
+    about = inspect.getdoc(sys.modules[course.module]) or "Homework."
     command = " ".join(["overfit check", *options])
     text = f"{about}\n\n{INSTRUCTIONS.format(command=command)}".replace("\\", "\\\\")
     return f'"""{text}\n"""\n\nimport numpy as np'

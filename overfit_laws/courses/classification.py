@@ -8,6 +8,5 @@ the label 1 is 1 / (1 + exp(-x @ w)).
 from overfit_laws import Course
 
 course = Course(
-    title="Logistic regression and nearest neighbours",
     functions=["logistic_cost", "logistic_gradient", "logistic", "nearest_neighbors"],
 )

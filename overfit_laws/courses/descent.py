@@ -7,6 +7,5 @@ weight, w[0], is the constant, and is never penalised. alpha >= 0.
 from overfit_laws import Course
 
 course = Course(
-    title="Gradient descent and early stopping",
     functions=["cost", "gradient", "gradient_descent", "sgd", "early_stopping"],
 )

@@ -8,7 +8,6 @@ penalty, X has full column rank.
 from overfit_laws import Course
 
 course = Course(
-    title="Linear models",
     functions=[
         "polynomial_features",
         "surface_features",

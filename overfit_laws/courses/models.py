@@ -13,6 +13,5 @@ and some level removes half.
 from overfit_laws import Course
 
 course = Course(
-    title="What holds of any learning method",
     functions=["fit_regressor", "fit_classifier"],
 )

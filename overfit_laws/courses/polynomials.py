@@ -8,7 +8,6 @@ the fit.
 from overfit_laws import Course
 
 course = Course(
-    title="Least squares, validation and the choice of degree",
     functions=[
         "fit",
         "fit_surface",

@@ -9,7 +9,6 @@ An MSE is the plain mean of the squared residuals, with no penalty added.
 from overfit_laws import Course
 
 course = Course(
-    title="Validation",
     functions=[
         "split",
         "cv_error",
