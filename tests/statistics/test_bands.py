@@ -54,7 +54,10 @@ def test_the_band_of_a_penalised_fit_holds_the_truth(rng, n, alpha):
 
 
 def test_copies_do_not_narrow_the_band(rng):
-    """Rows entered four times tell no more than they did once, though they would halve the band."""
+    """Rows entered four times tell no more than they did once.
+
+    Taken as independent they would halve the band, so its variance is multiplied by four.
+    """
 
     def trial():
         x = rng.uniform(0, 1, 40)
@@ -65,7 +68,10 @@ def test_copies_do_not_narrow_the_band(rng):
 
 
 def test_shared_noise_widens_the_band(rng):
-    """With a correlation of ρ, it takes (1 + ρ) / (1 − ρ) rows to tell as much as one should."""
+    """Noise that neighbours share averages out slowly, and the band must be wider for it.
+
+    With a correlation of ρ, it takes (1 + ρ) / (1 − ρ) rows to tell as much as one independent row.
+    """
 
     def trial():
         x = np.linspace(0, 1, 300)
