@@ -41,6 +41,7 @@ class Variant:
     sentence: str
     version: Callable[..., Any]
     declare: tuple[str, ...] = ()
+    tier: str = "mathematics"
 
 
 _CONVENTIONS: dict[str, Convention] = {}
@@ -114,5 +115,5 @@ def variants(function: Function, options: Mapping[str, Any], title: str) -> Iter
     right = partial(function.right, **options)
     for each in known_mistakes():
         if each.function == function.name:
-            yield Variant(each.sentence, partial(each.compute, right))
+            yield Variant(each.sentence, partial(each.compute, right), tier=each.tier)
     yield from (under(each) for each in departures if len(each) > 1)

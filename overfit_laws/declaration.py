@@ -51,7 +51,8 @@ def function(
     ordinary arguments, on which the results must agree to the relative `tolerance`. Where right
     results can differ, `summary(result, *arguments)` gives the numbers that cannot. Where they are
     random, `traits(version, rng)` calls a version as often as it likes and describes it by a value
-    that does not depend on luck. `library` is the version that plain `pytest` judges.
+    that does not depend on luck, or yields costly ones in turn, to be compared until one differs.
+    `library` is the version that plain `pytest` judges.
     """
 
     def declare(right: F) -> F:

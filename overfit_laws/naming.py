@@ -1,12 +1,14 @@
 """Naming a mistake: finding the variant that a failing function behaves like.
 
 Nothing is named on a guess. The variant has to give the function's own results on fresh inputs,
-and fail on its counterexample too. If the fresh inputs cannot tell the variant from the right
-version, it must also give the function's results on the counterexample and on inputs close by.
+and fail on its counterexample too, unless the function gave no result there. If the fresh inputs
+cannot tell the variant from the right version, it must belong to the tier that failed, and also
+give the function's results on the counterexample and on inputs close by.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from .catalogue import Variant, variants
 from .failure import NotAttempted
 from .laws import Counterexample, breaks
 from .replay import Outcome, distance, replay, sampled
+from .results import TIERS
 from .subject import Call, Subject
 
 SAMPLES = 10
@@ -29,10 +32,14 @@ def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -
         return None
     compare = _ByTraits(subject, seed) if function.traits else _ByValues(subject, found, seed)
     for variant in variants(function, vars(subject.options), subject.task.name):
+        if variant.tier not in {TIERS[0], subject.tier}:
+            continue
         other = subject.with_version(variant.version)
         # A variant is wrong on purpose, and may be so in a way that trips the law's own arithmetic.
         with suppress(Exception, NotAttempted), evidence.unbudgeted():
-            if compare.agrees(other) and breaks(other, found.example):
+            agrees = compare.agrees(other, variant.tier)
+            # Only some spellings of a mistake raise on the smallest input, as at degree − 1.
+            if agrees and (found.failure.hint or breaks(other, found.example)):
                 return variant
     return None
 
@@ -45,7 +52,7 @@ class _ByValues:
         self.counterexample = self._both(found.calls)
         self.nearby = [self._both(_jittered(found.calls, rng)) for _ in range(2)]
 
-    def agrees(self, other: Subject) -> bool:
+    def agrees(self, other: Subject, tier: str) -> bool:
         telling = 0
         for trial in self.fresh:
             if (wrong := self._shared_errors(other, *trial)) is None:
@@ -54,6 +61,8 @@ class _ByValues:
         if telling >= SAMPLES / 2:
             # The smallest example is often degenerate, where two spellings of a mistake part ways.
             return True
+        if tier != self.subject.tier:  # lost digits can hide whatever else a variant gets wrong
+            return False
         nearby = (self._shared_errors(other, *trial) for trial in self.nearby)
         return bool(self._shared_errors(other, *self.counterexample)) and None not in nearby
 
@@ -81,16 +90,21 @@ class _ByValues:
 class _ByTraits:
     def __init__(self, subject: Subject, seed: Sequence[int]) -> None:
         self.seed = seed
-        self.own, self.right = self._of(subject), self._of(subject.with_version(subject.right))
-
-    def agrees(self, other: Subject) -> bool:
-        return self.own not in (None, self.right) and self._of(other) == self.own
-
-    def _of(self, subject: Subject) -> Any:
-        assert subject.function.traits
+        self.own: list[Any] | None = None
         with suppress(Exception, NotAttempted):
-            return subject.function.traits(subject, np.random.default_rng(self.seed))
-        return None
+            self.own = list(self._of(subject))
+            if self.own == [None] or self.agrees(subject.with_version(subject.right), subject.tier):
+                self.own = None
+
+    def agrees(self, other: Subject, tier: str) -> bool:
+        if self.own is None:
+            return False
+        return all(a == b for a, b in zip_longest(self.own, self._of(other), fillvalue=object()))
+
+    def _of(self, subject: Subject) -> Iterator[Any]:
+        assert subject.function.traits
+        traits = subject.function.traits(subject, np.random.default_rng(self.seed))
+        return traits if isinstance(traits, Iterator) else iter([traits])
 
 
 def _jittered(calls: list[Call], rng: np.random.Generator) -> list[Call]:
