@@ -1,15 +1,21 @@
 """Fixed designs with a known truth, on which only the noise is random.
 
 Test error under a random design has tails too heavy for a mean, so a law of expectation holds
-its inputs still. Those that a learner's function sees lie in [-1, 1], inside the mathematics tier.
+its inputs still. Those that a learner's function sees lie inside the mathematics tier.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from hypothesis import strategies as st
 
+from ..laws import Cases
 from ..subject import Subject
-from .polynomials import Array, Field, count_terms, monomials
+from .ingredients import polynomial
+from .polynomials import Array, Field, count_terms, mapped
+from .search import TERMS, tables
+from .tiers import leverages
 
 
 @dataclass(frozen=True)
@@ -79,46 +85,38 @@ def inputs_of(subject: Subject) -> int:
     return 2 if subject.name == "fit_surface" else 1
 
 
-def random_setting(subject: Subject, rng: np.random.Generator, *, correct: bool = False) -> Setting:
-    """A random degree, size, design, noise level and field, of which the degree may fall short."""
-    inputs = inputs_of(subject)
-    if inputs == 1:
-        degree = int(rng.integers(6))
-        side = int(rng.integers(3, 6)) * (degree + 1)
-    else:
-        degree = int(rng.integers(1, 4))
-        side = degree + int(rng.integers(2, 4))
-    sigma = 10 ** rng.uniform(-2, 1)
-    x = scattered(side, inputs, rng)
-    shape = random_polynomial(degree, inputs, rng) if correct else random_field(inputs, rng)
-    # A field much stronger than the noise teaches nothing more, and needs many more trials.
-    height = sigma * rng.uniform(1, 2) / np.abs(shape(x)).max()
-    return Setting(x, lambda at: height * shape(at), sigma, degree)
+def settings(
+    *, correct: bool = False, new_inputs: bool = False, penalised: bool = False
+) -> Callable[[Subject], Cases]:
+    """Small drawn designs, with a noise level and a true polynomial, and one larger anchor.
+
+    Unless the model is to be `correct`, the truth is two degrees higher. It is tested on the
+    training inputs, or on `new_inputs` between them.
+    """
+
+    def made(x: Array, degree: int, alpha: float, sigma: float, terms: list[int]) -> Setting:
+        shape = polynomial(degree + 2 * (not correct), x.ndim, terms)
+        at = None
+        if new_inputs:
+            between = np.concatenate([x[:1], (x + 3 * np.roll(x, 1, axis=0)) / 4])
+            at = between[leverages(x, degree, between) <= 1]  # as firmly fitted as a row is
+        return Setting(x, lambda at: shape(mapped(at, x)), sigma, degree, alpha * penalised, at)
+
+    def cases(subject: Subject) -> Cases:
+        drawn = st.builds(
+            lambda table, *rest: made(table.x, table.degree, table.alpha, *rest),
+            tables(subject.name, int(penalised), 4, 6),
+            st.sampled_from([1.0, 0.5, 2.0, 0.1]),
+            TERMS.strategy,
+        )
+        side, degree = (12, 3) if inputs_of(subject) == 1 else (4, 2)
+        x = scattered(side, inputs_of(subject), np.random.default_rng(0))
+        return Cases(drawn, [made(x, degree, 0.5, 1.0, terms) for terms in TERMS.anchors])
+
+    return cases
 
 
 def scattered(side: int, inputs: int, rng: np.random.Generator) -> Array:
     """One input near the centre of each cell, in random order and to three decimals."""
     centres = cells(side, inputs)
     return rng.permutation(centres + rng.uniform(-0.5, 0.5, centres.shape) / side).round(3)
-
-
-def random_polynomial(degree: int, inputs: int, rng: np.random.Generator) -> Field:
-    coef = rng.standard_normal(count_terms(degree, inputs))
-    return lambda x: monomials(x, degree) @ coef
-
-
-def random_field(inputs: int, rng: np.random.Generator) -> Field:
-    """A polynomial of degree 7, a wave, a vignette or a rough field."""
-    direction, phase = rng.uniform(1, 4, inputs), rng.uniform(0, 2 * np.pi)
-    centre = rng.uniform(-0.5, 0.5, inputs)
-
-    def wave(x: Array) -> Array:
-        return np.sin(x.reshape(-1, inputs) @ direction + phase)
-
-    def vignette(x: Array) -> Array:
-        return (1 + np.sum((x.reshape(-1, inputs) - centre) ** 2, axis=1)) ** -2
-
-    def rough(x: Array) -> Array:
-        return np.sign(wave(5 * x)) + wave(40 * x)
-
-    return (random_polynomial(7, inputs, rng), wave, vignette, rough)[rng.integers(4)]

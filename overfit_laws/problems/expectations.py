@@ -1,8 +1,9 @@
-"""The expected errors of a fit that is linear in y, exactly and by simulation.
+"""The expected errors of a fit that is linear in y, in closed form.
 
 Such a fit is a matrix: its predictions are W y, and column i of W is its fit to the i-th unit
 vector. So n calls to a learner's function give every expectation in closed form, and stand in
-for the tens of thousands of calls that a simulation would need.
+for the tens of thousands of calls that a simulation would need. The simulation itself is run
+once, as a test of this algebra, in tests/suite/test_statistics.py.
 """
 
 from collections.abc import Callable
@@ -11,14 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import evidence, expect
+from .. import expect
 from ..subject import Subject
 from .designs import Setting
 from .penalties import PLAIN, Penalty
 from .polynomials import Array
-
-# Each quantity as so much training MSE plus so much test MSE.
-QUANTITIES = {"training MSE": (1, 0), "test MSE": (0, 1), "gap": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -57,46 +55,15 @@ class LinearFit:
     def gap(self) -> float:
         return self.test - self.training
 
-    def confirm(
-        self, quantity: str, rng: np.random.Generator, expected: float | None = None
-    ) -> None:
-        """Assert that a quantity averages `expected`: in closed form, then on simulated data.
-
-        Without `expected`, only that simulation bears the closed form out.
-        """
-        of_training, of_test = QUANTITIES[quantity]
-        exact = of_training * self.training + of_test * self.test
-        what = f"{quantity} at degree {self.setting.degree} on {self.setting.n} rows"
-        if expected is not None:
-            what += f" with σ = {self.setting.sigma:.4g}"
-            tolerance = self.setting.tolerance
-            if quantity == "gap" and self.setting.at is None:
-                tolerance = 4e-6 * self.setting.sigma**2  # 2σ² times the mean of n leverages
-            expect.close(exact, expected, tolerance, f"the expected {what}")
-
-        def sample(trials: int) -> Array:
-            y = self.setting.observe(rng, trials)
-            result = of_training * np.mean((y - y @ self.hat.T) ** 2, axis=1)
-            if of_test:
-                noise = self.setting.sigma * rng.standard_normal((trials, len(self.weights)))
-                result += np.mean((self.target + noise - y @ self.weights.T) ** 2, axis=1)
-            return result
-
-        spread = self.spread(quantity)
-        evidence.mean_is(sample, exact, spread, f"the simulated {what}")
-
-    def spread(self, quantity: str) -> evidence.Spread:
-        """A quantity is a quadratic form in z, the training noise followed by the test noise."""
-        (m, n), truth, sigma = self.weights.shape, self.setting.truth, self.setting.sigma
-        residuals = (  # each is offset + mixing @ z
-            (truth - self.hat @ truth, np.hstack([np.eye(n) - self.hat, np.zeros((n, m))])),
-            (self.target - self.weights @ truth, np.hstack([-self.weights, np.eye(m)])),
-        )
-        matrix, vector = np.zeros((n + m, n + m)), np.zeros(n + m)
-        for share, (offset, mixing) in zip(QUANTITIES[quantity], residuals, strict=True):
-            matrix += share * sigma**2 * mixing.T @ mixing / len(offset)
-            vector += share * 2 * sigma * mixing.T @ offset / len(offset)
-        return evidence.Spread.quadratic(matrix, vector)
+    def expect(self, quantity: str, expected: float) -> None:
+        """Assert that the "training MSE", the "test MSE" or the "gap" averages `expected`."""
+        setting = self.setting
+        exact = {"training MSE": self.training, "test MSE": self.test, "gap": self.gap}[quantity]
+        tolerance = setting.tolerance
+        if quantity == "gap" and setting.at is None:
+            tolerance = 4e-6 * setting.sigma**2  # 2σ² times the mean of n leverages
+        where = f"at degree {setting.degree} on {setting.n} rows with σ = {setting.sigma:.4g}"
+        expect.close(exact, expected, tolerance, f"the expected {quantity} {where}")
 
 
 def solve(setting: Setting, penalty: Penalty = PLAIN) -> LinearFit:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from numpy.typing import ArrayLike
 
 from .polynomials import Array, Field
 
@@ -103,9 +104,12 @@ HEIGHTS = {
 }
 
 
-def polynomial(degree: int, inputs: int, rng: np.random.Generator) -> Field:
-    """A random polynomial on [-1, 1] in which every term, up to the last, plainly counts."""
-    coef = rng.choice([-2.0, -1.0, 1.0, 2.0], (degree + 1,) * inputs)
+COEFFICIENTS = (1, -1, 2, -2)  # with these every term, up to the last, plainly counts
+
+
+def polynomial(degree: int, inputs: int, coefficients: ArrayLike) -> Field:
+    """A polynomial on [-1, 1] whose Chebyshev coefficients are these, repeated as needed."""
+    coef = np.resize(np.asarray(coefficients, float), (degree + 1,) * inputs)
     if inputs == 1:
         return lambda t: chebyshev.chebval(t.ravel(), coef)
     coef[np.add.outer(range(degree + 1), range(degree + 1)) > degree] = 0
@@ -121,6 +125,6 @@ FIELDS: dict[str, Callable[[Array, np.random.Generator], Array]] = {
     "rough": lambda t, rng: rng.normal(size=len(t)) + 0.5,
     "sinusoid": lambda t, rng: np.sin(t @ rng.uniform(2, 5, t.shape[1]) + 1),
     "vignette": lambda t, rng: 2 / (1 + np.sum((t - 0.2) ** 2, axis=1)) ** 2,
-    "polynomial": lambda t, rng: polynomial(3, t.shape[1], rng)(t) / 3,
+    "polynomial": lambda t, rng: polynomial(3, t.shape[1], rng.choice(COEFFICIENTS, 16))(t) / 3,
     "spike": _spike,
 }

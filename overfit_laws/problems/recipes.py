@@ -102,7 +102,8 @@ class Problem:
         x, tier = _columns(self.x), TIERS[self.tier]
         far = 1 + 1.9 * tier.reach
         corners = far * np.array([[1, -1], [-1, 1], [-1, -1], [1, 1]])[: 2 * x.shape[1]]
-        t = np.vstack([self.rng().uniform(-1, 1, (3, 2)), corners])[:, : x.shape[1]]
+        rng = np.random.default_rng([self.recipe.seed, self.n, self.degree])
+        t = np.vstack([rng.uniform(-1, 1, (3, 2)), corners])[:, : x.shape[1]]
         # Each point retreats toward its nearest training row, which is always a fair question.
         nearest = x[np.linalg.norm(t[:, None] - mapped(x), axis=2).argmin(axis=1)]
         wanted = x.min(axis=0) + (t + 1) / 2 * np.ptp(x, axis=0)
@@ -119,17 +120,13 @@ class Problem:
         """The training inputs, then the fresh ones."""
         return np.concatenate([self.x, self.fresh])
 
-    def rng(self) -> np.random.Generator:
-        """A generator for whatever else a law needs. It starts afresh at each call."""
-        return np.random.default_rng([self.recipe.seed, self.n, self.degree])
+    def as_y(self, digits: Sequence[int]) -> Array:
+        """Drawn digits, repeated for each row, as floats of the same size as y."""
+        return np.resize(digits, self.n) * self._size / 10
 
-    def other_y(self) -> Array:
-        """Unrelated values of the same size as y, as floats."""
-        return self.rng().integers(1, 10, self.n) * (-1) ** np.arange(self.n) * self._size / 10
-
-    def polynomial(self, degree: int) -> Field:
+    def polynomial(self, degree: int, coefficients: Sequence[int]) -> Field:
         """A true polynomial of exactly this degree, as a function of raw inputs."""
-        shape = ingredients.polynomial(degree, self.x.ndim, self.rng())
+        shape = ingredients.polynomial(degree, self.x.ndim, coefficients)
         return lambda at: self._size * shape(mapped(at, self.x))
 
     def highest_degree(self, *designs: Array) -> int:

@@ -13,12 +13,21 @@ from hypothesis import strategies as st
 
 from ..laws import Cases
 from ..subject import Subject
-from .ingredients import DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
+from .ingredients import COEFFICIENTS, DESIGNS, FIELDS, GRID, HEIGHTS, UNITS
 from .measures import penalty_of
 from .polynomials import count_terms
 from .recipes import Problem, Recipe, build, complete
 
 SEEDS = st.integers(0, 2**16)
+# For `Problem.as_y`: a second y, unrelated to the first. No digit is 0, so that it has a size.
+DIGITS = Cases(
+    st.lists(st.integers(-9, 8).map(lambda digit: digit + (digit >= 0)), min_size=1, max_size=12),
+    [[3, -1, 4, -1, 5, -9, 2, -6, 5, -3, 8]],
+)
+# For `Problem.polynomial`.
+TERMS = Cases(
+    st.lists(st.sampled_from(COEFFICIENTS), min_size=1, max_size=12), [[1, -2, 2, 1, -1, -2, -1]]
+)
 
 # Each names the units of two inputs. A curve takes the first.
 ANCHORS = {

@@ -10,7 +10,7 @@ import numpy as np
 from overfit_laws import BOTH, expect, law
 from overfit_laws.problems.measures import expect_predictions, fitted, hat_trace, training_mse
 from overfit_laws.problems.polynomials import mapped, monomials
-from overfit_laws.problems.search import problems
+from overfit_laws.problems.search import DIGITS, TERMS, problems
 from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, TIERS, squared_tolerance
 
 ORDER = 20
@@ -70,8 +70,8 @@ def test_training_error_never_rises_with_degree(subject, problem):
         bound = error + problem.squared_tolerance
 
 
-@law("fit", tiers=BOTH, problem=problems(min_degree=1, max_degree=8))
-def test_as_many_coefficients_as_points_interpolate(subject, problem):
+@law("fit", tiers=BOTH, problem=problems(min_degree=1, max_degree=8), digits=DIGITS)
+def test_as_many_coefficients_as_points_interpolate(subject, problem, digits):
     """With n distinct inputs, the curve of degree n − 1 passes through every point.
 
     There are then n equations in n unknowns, and they have a solution whatever y is. A training
@@ -86,14 +86,14 @@ def test_as_many_coefficients_as_points_interpolate(subject, problem):
     for n in range(min(problem.p, len(distinct)), 1, -1):
         x = distinct[np.linspace(0, len(distinct) - 1, n).round().astype(int)]
         if tier.condition(x, n - 1) <= tier.max_condition:
-            y = problem.other_y()[:n]
+            y = problem.as_y(digits)[:n]
             values = subject(x, y, n - 1)(x)
             expect.close(values, y, RELATIVE_TOLERANCE * np.abs(y).max(), "the fitted values")
             break
 
 
-@law("fit", "fit_surface", tiers=BOTH, problem=problems(min_degree=1, max_degree=6))
-def test_a_degree_too_low_leaves_an_error(subject, problem):
+@law("fit", "fit_surface", tiers=BOTH, problem=problems(min_degree=1, max_degree=6), terms=TERMS)
+def test_a_degree_too_low_leaves_an_error(subject, problem, terms):
     """Degree d cannot reproduce a polynomial of degree d + 1, even without noise.
 
     The part of the truth that lies outside the model is left in the residuals. That is bias, the
@@ -103,7 +103,7 @@ def test_a_degree_too_low_leaves_an_error(subject, problem):
 
     Hint: Your fit is better than its degree allows. List the terms that it really uses.
     """
-    y, degree = problem.polynomial(problem.degree)(problem.x), problem.degree - 1
+    y, degree = problem.polynomial(problem.degree, terms)(problem.x), problem.degree - 1
     basis = np.linalg.qr(monomials(mapped(problem.x), degree))[0]
     floor = np.mean((y - basis @ (basis.T @ y)) ** 2)
     error = training_mse(subject, problem, y=y, degree=degree)

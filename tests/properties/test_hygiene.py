@@ -8,7 +8,7 @@ import numpy as np
 
 from overfit_laws import BOTH, expect, law
 from overfit_laws.problems.measures import fitted
-from overfit_laws.problems.search import problems
+from overfit_laws.problems.search import DIGITS, problems
 from overfit_laws.problems.tiers import tolerance
 
 ORDER = 10
@@ -22,16 +22,18 @@ def test_a_predictor_gives_one_number_for_each_input(subject, problem):
     An array of shape (m, 1) looks like one of shape (m,) until it is subtracted from y: numpy then
     forms all m² differences, and their mean is a plausible, wrong error. An argument sorted or
     centred in place is as quiet: it spoils the caller's next fit. Every law checks both points on
-    every call, and this one tries the batch sizes where shapes go wrong.
+    every call. This one tries the batch sizes where shapes go wrong, and asks each time twice:
+    an input has one number, however often it is asked about.
 
-    Catches: a column for a vector; a scalar for one input; sorting, centring or scaling in place.
+    Catches: a column for a vector; a scalar for one input; sorting, centring or scaling in place;
+    a predictor that changes as it is used.
 
     Hint: Look at the shape of your result for one input, and at any `-=`, `/=` or `.sort()`.
     """
     predict = fitted(subject, problem)
     for m in sorted({1, 2, problem.p, problem.n}):
-        count = len(predict(problem.everywhere[-m:]))
-        expect.that(count == m, "the number of predictions", expected=m, observed=count)
+        first, again = predict(problem.everywhere[-m:]), predict(problem.everywhere[-m:])
+        expect.close(again, first, tolerance(problem.y, first), "the same inputs, asked again")
 
 
 @law(*FITS, tiers=BOTH, problem=problems(max_degree=6))
@@ -72,8 +74,8 @@ def test_a_long_batch_is_predicted_to_its_end(subject, problem):
     expect.close(predict(problem.fresh[rows]), few[rows], tolerance(problem.y, few), "a long batch")
 
 
-@law(*FITS, tiers=BOTH, problem=problems(max_degree=4))
-def test_two_predictors_share_no_state(subject, problem):
+@law(*FITS, tiers=BOTH, problem=problems(max_degree=4), digits=DIGITS)
+def test_two_predictors_share_no_state(subject, problem, digits):
     """A predictor is not changed by later fits.
 
     To compare degrees or folds is to hold several models at once. If they keep their coefficients
@@ -87,6 +89,6 @@ def test_two_predictors_share_no_state(subject, problem):
     first = fitted(subject, problem)
     before = first(problem.fresh)
     x, degree = -problem.x, max(0, problem.degree - 1)
-    fitted(subject, problem, x=x, y=problem.other_y(), degree=degree, alpha=0.0)(x)
+    fitted(subject, problem, x=x, y=problem.as_y(digits), degree=degree, alpha=0.0)(x)
     allowed = tolerance(problem.y, before)
     expect.close(first(problem.fresh), before, allowed, "the first predictor, after a second fit")

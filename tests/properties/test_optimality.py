@@ -9,7 +9,7 @@ import numpy as np
 from overfit_laws import BOTH, expect, law
 from overfit_laws.problems.measures import fitted, residuals
 from overfit_laws.problems.polynomials import mapped, monomials
-from overfit_laws.problems.search import problems
+from overfit_laws.problems.search import DIGITS, problems
 from overfit_laws.problems.tiers import squared_tolerance
 
 ORDER = 40
@@ -83,8 +83,8 @@ def test_variation_is_explained_plus_residual(subject, problem):
     expect.close(parts, problem.y.var(), problem.squared_tolerance, "explained plus residual")
 
 
-@law("fit", "fit_surface", problem=problems())
-def test_one_more_row_never_lowers_the_residual_sum(subject, problem):
+@law("fit", "fit_surface", problem=problems(), digits=DIGITS)
+def test_one_more_row_never_lowers_the_residual_sum(subject, problem, digits):
     """More data can only be harder to fit.
 
     The new fit does no better on the old rows than their own best fit did, and the new row adds a
@@ -95,7 +95,7 @@ def test_one_more_row_never_lowers_the_residual_sum(subject, problem):
     Hint: The smaller data set was not fitted as well as it could be.
     """
     x = np.concatenate([problem.x, problem.x[:1]])
-    y = np.append(problem.y, problem.other_y()[0])
+    y = np.append(problem.y, problem.as_y(digits)[0])
     degree = problem.highest_degree(x)
     before = np.sum(residuals(subject, problem, degree=degree) ** 2)
     after = np.sum(residuals(subject, problem, x=x, y=y, degree=degree) ** 2)

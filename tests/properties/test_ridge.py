@@ -7,8 +7,9 @@ A course may scale alpha, or standardise first. These laws then speak of its alp
 """
 
 import numpy as np
+from hypothesis import strategies as st
 
-from overfit_laws import BOTH, expect, law
+from overfit_laws import BOTH, Cases, expect, law
 from overfit_laws.problems import oracle
 from overfit_laws.problems.measures import (
     expect_predictions,
@@ -51,8 +52,8 @@ def test_no_penalty_is_least_squares(subject, problem):
     expect_predictions(fitted(subject, problem, alpha=0.0), truth, problem, "ridge at alpha = 0")
 
 
-@law("fit_ridge", tiers=BOTH, problem=problems())
-def test_the_constant_is_not_penalised(subject, problem):
+@law("fit_ridge", tiers=BOTH, problem=problems(), level=Cases(st.integers(1, 9), [3]))
+def test_the_constant_is_not_penalised(subject, problem, level):
     """A constant y is fitted exactly, whatever alpha is.
 
     Zero on the scale of y is a convention. A penalty on the constant would pull predictions toward
@@ -63,7 +64,7 @@ def test_the_constant_is_not_penalised(subject, problem):
 
     Hint: Which entries of your matrix does alpha touch, and which belongs to the constant?
     """
-    y = np.full(problem.n, np.abs(problem.other_y()[0]))
+    y = np.full(problem.n, problem.as_y([level])[0])
     values = fitted(subject, problem, y=y)(problem.everywhere)
     expect.close(values, y[0], tolerance(y), "ridge on a constant y")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from overfit_laws import BOTH, Cases, expect, law
 from overfit_laws.problems import oracle
-from overfit_laws.problems.search import problems
+from overfit_laws.problems.search import DIGITS, TERMS, problems
 from overfit_laws.problems.tiers import RELATIVE_TOLERANCE, squared_tolerance, tolerance
 
 ORDER = 80
@@ -39,8 +39,8 @@ def expect_error(subject, observed, errors, y, what):
     expect.close(observed, measure(errors), allowed, what)
 
 
-@law("mse", tiers=BOTH, problem=problems(max_degree=3, thorough=True))
-def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
+@law("mse", tiers=BOTH, problem=problems(max_degree=3, thorough=True), digits=DIGITS)
+def test_mse_is_the_mean_of_the_squared_errors(subject, problem, digits):
     """MSE is Σ(y − predicted)² / n.
 
     Squaring keeps errors of opposite sign from cancelling. Dividing by n lets sets of different
@@ -52,7 +52,7 @@ def test_mse_is_the_mean_of_the_squared_errors(subject, problem):
     """
     y = problem.y
     partly_right = np.where(np.arange(problem.n) % 3, 2 * np.roll(y, 1), y)
-    for a, b in ((y, problem.other_y()), (y, partly_right), (y, y), (y[:1], 3 * y[-1:])):
+    for a, b in ((y, problem.as_y(digits)), (y, partly_right), (y, y), (y[:1], 3 * y[-1:])):
         errors = np.subtract(a, b, dtype=float)
         expect_error(subject, subject(a, b), errors, np.append(a, b), "the mean squared error")
 
@@ -115,8 +115,8 @@ def test_a_held_out_prediction_ignores_its_own_fold(subject, problem):
         expect.close(after[fold], before[fold], 2 * tolerance(y, problem.y, before), what)
 
 
-@law("held_out_predictions", tiers=BOTH, problem=problems(max_degree=6))
-def test_held_out_predictions_recover_a_polynomial(subject, problem):
+@law("held_out_predictions", tiers=BOTH, problem=problems(max_degree=6), terms=TERMS)
+def test_held_out_predictions_recover_a_polynomial(subject, problem, terms):
     """Without noise, a model that contains the truth predicts its held-out rows exactly.
 
     Every fold's fit finds the same true polynomial. Validation error comes from noise and from
@@ -126,7 +126,7 @@ def test_held_out_predictions_recover_a_polynomial(subject, problem):
 
     Hint: Is entry i of your result the prediction for row i?
     """
-    y = problem.polynomial(problem.degree)(problem.x)
+    y = problem.polynomial(problem.degree, terms)(problem.x)
     predicted = subject(problem.x, y, problem.degree, problem.folds)
     expect.close(predicted, y, tolerance(y), "the held-out predictions of a polynomial")
 
@@ -214,8 +214,8 @@ def test_noise_variance_at_degree_zero_is_the_sample_variance(subject, problem):
     expect_mean_square(estimate, problem.y.var(ddof=1), problem.y, "the noise variance")
 
 
-@law("noise_variance", tiers=BOTH, problem=problems())
-def test_noise_variance_ignores_what_the_model_explains(subject, problem):
+@law("noise_variance", tiers=BOTH, problem=problems(), terms=TERMS)
+def test_noise_variance_ignores_what_the_model_explains(subject, problem, terms):
     """Adding a polynomial of the model's degree to y leaves the estimate of σ² as it was.
 
     The fit absorbs the addition whole, and the residuals do not move. So the estimate sees only the
@@ -226,7 +226,7 @@ def test_noise_variance_ignores_what_the_model_explains(subject, problem):
 
     Hint: Is your estimate made from the residuals of the fit of this degree?
     """
-    explained = problem.polynomial(problem.degree)(problem.x)
+    explained = problem.polynomial(problem.degree, terms)(problem.x)
     y = problem.y + explained
     before = subject(problem.x, problem.y, problem.degree)
     after, allowed = subject(problem.x, y, problem.degree), 2 * squared_tolerance(y, problem.y)

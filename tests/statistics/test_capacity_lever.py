@@ -32,7 +32,7 @@ def test_the_best_degree_beats_both_extremes(subject, rng):
     what = "the expected test MSE above σ² at degree 5, beside 80% of that at degrees 0 and 9"
     expect.at_most(middle, 0.8 * min(low, high), what)
     for fit in fits:
-        fit.confirm("test MSE", rng, solve(fit.setting).test)
+        fit.expect("test MSE", solve(fit.setting).test)
 
 
 @law("fit")

@@ -32,8 +32,8 @@ def test_with_more_rows_both_errors_close_in_on_the_noise(subject, rng):
     """
     for setting in repeated(cubic, sigma=1.0, degree=3):
         fit, share = read(subject, setting, rng), setting.p / setting.n
-        fit.confirm("training MSE", rng, 1 - share)
-        fit.confirm("test MSE", rng, 1 + share)
+        fit.expect("training MSE", 1 - share)
+        fit.expect("test MSE", 1 + share)
 
 
 @law("fit")
@@ -53,4 +53,4 @@ def test_more_rows_do_not_cure_a_degree_that_is_too_low(subject, rng):
         fit = read(subject, setting, rng)
         what = f"the expected test MSE of a line on {setting.n} rows of a sine"
         expect.at_least(fit.test, floor, what)
-        fit.confirm("test MSE", rng, floor + setting.sigma**2 * setting.p / setting.n)
+        fit.expect("test MSE", floor + setting.sigma**2 * setting.p / setting.n)

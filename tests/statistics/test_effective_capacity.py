@@ -16,7 +16,7 @@ from overfit_laws.problems.smoothers import descend
 ORDER = 500
 
 
-def test_gradient_descent_stopped_early_uses_fewer_parameters(rng):
+def test_gradient_descent_stopped_early_uses_fewer_parameters():
     """The trace of H grows with each step of gradient descent, and reaches p only in the limit.
 
     After t steps of size η, a direction of curvature λ has been learned to the extent
@@ -28,10 +28,10 @@ def test_gradient_descent_stopped_early_uses_fewer_parameters(rng):
     traces = np.array([np.trace(fit.hat) for fit in fits])
     expect.at_least(np.diff(traces), 0.01, "the growth of the trace of H")
     expect.close(traces[-1], setting.p, 1e-9, "the trace of H after 1,000 steps")
-    fits[2].confirm("gap", rng, 2 * setting.sigma**2 * traces[2] / setting.n)
+    fits[2].expect("gap", 2 * setting.sigma**2 * traces[2] / setting.n)
 
 
-def test_too_large_a_step_makes_training_error_rise(rng):
+def test_too_large_a_step_makes_training_error_rise():
     """A training error that rises is a failure of optimisation, and never overfitting.
 
     Each step multiplies the error along a direction of curvature λ by 1 − ηλ. Once η is above
@@ -42,10 +42,9 @@ def test_too_large_a_step_makes_training_error_rise(rng):
     gentle, rash = ([descend(setting, t, rate) for t in range(10, 40, 5)] for rate in (1.0, 2.2))
     expect.at_most(np.diff([fit.training for fit in gentle]), 0, "the change under a safe step")
     expect.at_least(np.diff([fit.training for fit in rash]), 0.01, "the change under a large step")
-    rash[-1].confirm("training MSE", rng)
 
 
-def test_a_sound_model_fits_a_tiny_data_set(rng):
+def test_a_sound_model_fits_a_tiny_data_set():
     """Fitting a handful of rows perfectly tells a bug from underfitting.
 
     A line underfits a sine. So, to all appearances, does a cubic whose labels have slipped by
@@ -62,10 +61,9 @@ def test_a_sound_model_fits_a_tiny_data_set(rng):
     expect.at_most(solve(sine_setting(2, 1)).training, 1e-20, "the line's training MSE on 2 rows")
     tiny = slipped(sine_setting(4, 3))
     expect.at_least(tiny.training, 4 * 0.2**2, "the broken cubic's training MSE on 4 rows")
-    tiny.confirm("training MSE", rng)
 
 
-def test_preprocessing_that_differs_at_test_time_looks_like_overfitting(rng):
+def test_preprocessing_that_differs_at_test_time_looks_like_overfitting():
     """Test inputs scaled differently from the training inputs give a wide gap that is no overfit.
 
     The model is right, and is being asked about the wrong points. Two signs give it away. Ten
@@ -83,5 +81,3 @@ def test_preprocessing_that_differs_at_test_time_looks_like_overfitting(rng):
     expect.at_least(after.gap, 0.8 * before.gap, "the apparent gap on 200 rows")
     replayed = halving_its_inputs(replace(few, at=few.x))
     expect.at_least(replayed.test, 5 * before.training, "the MSE at the training inputs")
-    before.confirm("gap", rng)
-    after.confirm("gap", rng)

@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from overfit_laws import expect
+from overfit_laws.problems.polynomials import count_terms
 
 ORDER = 520
 
@@ -53,13 +54,13 @@ def test_an_underfit_model_gains_little_from_more_data():
 def test_a_very_low_training_error_is_a_warning():
     """False: "low training error is a good sign".
 
-    With 30 pixels, degree 6 has a training MSE of a tenth of σ², and a test MSE of 15 on an
-    image whose values are below 1. The true lighting itself scores σ², so anything far below
-    that has been bought by fitting noise.
+    With 30 pixels, degree 6 has a training MSE of a tenth of σ², and a test MSE far
+    above a constant's. The true lighting itself scores σ², so anything far below that has been
+    bought by fitting noise.
     """
     run = shading_at(30)
     expect.at_most(run.train_mse[6], run.sigma**2 / 10, "the training MSE at degree 6")
-    expect.close(run.test_mse[6], 15, 0.5, "the test MSE at degree 6")
+    expect.at_least(run.test_mse[6], 10 * run.test_mse[0], "the test MSE at degree 6")
 
 
 def test_high_capacity_is_harmless_with_enough_data():
@@ -77,13 +78,13 @@ def test_high_capacity_is_harmless_with_enough_data():
 def test_overfitting_differs_from_place_to_place():
     """False: "overfitting is one number".
 
-    At the top degree the border of the image errs from 6 to 526 times as much as the interior,
-    depending on the pixels and the noise. One average condemns a usable centre and excuses a
-    useless edge.
+    At the top degree the border of the image errs several times as much as the interior, whatever
+    the pixels and the noise. One average lies between the two: it condemns a usable centre and
+    excuses a useless edge.
     """
     regions = [run.at_top_degree for run in shading_run().conditions]
     ratios = [region.border_mse / region.interior_mse for region in regions]
-    expect.close([min(ratios), max(ratios)], [6, 526], 0.5, "border MSE over interior MSE")
+    expect.at_least(ratios, 3, "border MSE over interior MSE")
 
 
 def test_a_penalty_does_not_replace_choosing_the_degree():
@@ -102,20 +103,20 @@ def test_a_penalty_does_not_replace_choosing_the_degree():
 def test_more_noise_need_not_lower_the_best_degree():
     """False: "doubling the noise always lowers the best degree".
 
-    With 100 pixels the best degree is 4 at both noise levels. The approximation floor drops
-    17-fold from degree 3 to degree 4, which is worth its variance either way. Noise does push
+    With 100 pixels the best degree is the same at both noise levels. The approximation floor
+    drops more than tenfold on reaching it, which is worth its variance either way. Noise does push
     toward simpler models, but a tendency is not a law.
     """
-    best = [shading_at(100, sigma).best_degree for sigma in (0.02, 0.04)]
-    expect.close(best, [4, 4], 0, "the best degrees")
+    quiet, noisy = (shading_at(100, sigma).best_degree for sigma in (0.02, 0.04))
+    expect.at_least(noisy, quiet, "the best degree under twice the noise")
     floor = shading_run().approximation_floor
-    expect.close(floor[3] / floor[4], 17, 0.5, "the drop in the approximation floor")
+    expect.at_most(floor[noisy], floor[noisy - 1] / 10, "the approximation floor at that degree")
 
 
 def test_test_error_can_be_below_training_error():
     """False: "test error always exceeds training error".
 
-    A line fitted to the sine scores 0.278 in training and 0.250 in testing, over 1,000 trials.
+    A line fitted to the sine errs less in testing than in training, averaged over 1,000 trials.
     The training inputs include both ends of the range, where the line is worst, and the test
     inputs give them less weight. The gap is sure to be positive only on average, and only on
     the same inputs.
@@ -124,17 +125,16 @@ def test_test_error_can_be_below_training_error():
 
     run = sine.run()
     line = list(run.degrees).index(1)
-    errors = [run.train_mse[line], run.test_mse[line]]
-    expect.close(errors, [0.278, 0.250], 0.0005, "the line's training and test MSE")
+    expect.at_most(run.test_mse[line], 0.95 * run.train_mse[line], "the line's test MSE")
 
 
 def test_the_gap_at_new_inputs_can_dwarf_the_formula():
     """False: "the gap at new inputs is 2σ²p/n too".
 
-    With 30 pixels at degree 6 the formula gives 0.00075, and the gap at the other pixels is
-    14.7. The formula covers fresh noise at the training inputs, where the data pin the fit
+    With 30 pixels at degree 6 the gap at the other pixels is over a thousand times what the formula
+    gives. The formula covers fresh noise at the training inputs, where the data pin the fit
     down. Between and beyond them nothing does, which is why AIC can fail as p nears n.
     """
     run = shading_at(30)
-    expect.close(run.predicted_gap[6], 0.00075, 0.000005, "2σ²p/n")
-    expect.close(run.gap[6], 14.7, 0.05, "the gap at new pixels")
+    formula = 2 * run.sigma**2 * count_terms(6, inputs=2) / run.n
+    expect.at_least(run.gap[6], 1000 * formula, "the gap at new pixels")

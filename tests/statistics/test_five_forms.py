@@ -4,13 +4,15 @@ Overfitting is learning something that is true of the training data and not of t
 in the measurements is only the first such thing.
 """
 
+from functools import partial
+
 import numpy as np
 import scipy
 
 from overfit_laws import evidence, expect
 from overfit_laws.problems.designs import Setting, cells
 from overfit_laws.problems.expectations import solve
-from overfit_laws.problems.guessing import coins
+from overfit_laws.problems.guessing import best_accuracy, coins
 
 ORDER = 480
 
@@ -22,7 +24,7 @@ def nearest_label(examples, labels, queries):
     return labels[KDTree(examples).query(queries)[1]]
 
 
-def test_a_flexible_surface_fits_pixel_noise(rng):
+def test_a_flexible_surface_fits_pixel_noise():
     """First form: the model reproduces the noise of the very pixels it was given.
 
     The lighting of this 8 × 8 image is a plane. A surface of degree 7 has 36 coefficients, and
@@ -35,8 +37,6 @@ def test_a_flexible_surface_fits_pixel_noise(rng):
     )
     expect.at_most(flexible.training, 0.02**2 / 2, "the flexible surface's training MSE")
     expect.at_least(flexible.test, 1.49 * plane.test, "its MSE on a second photograph")
-    flexible.confirm("training MSE", rng)
-    flexible.confirm("test MSE", rng)
 
 
 def test_a_full_tree_memorises_wrong_labels(rng):
@@ -109,23 +109,28 @@ def test_near_duplicates_across_a_split_hide_overfitting(rng):
 def test_the_choice_of_model_can_be_overfitted(rng):
     """Fifth form: trying model after model overfits the validation set.
 
-    No model here is trained on the validation rows, and each is a pure guess. Yet among 100 of
-    them, one gets at least 15 of 20 rows right in seven searches out of eight. On a test set
-    that had no say in the choice, the winner is back at 50%. Keep such a set, and use it once.
+    Each model here predicts the label from one of 100 columns, and all are useless. Yet among
+    them one gets at least 15 of 20 validation rows right in seven searches out of eight. On a test
+    row that had no say in the choice, the winner is back at 50%. Let that row vote with the others
+    and it flatters the winner as they do. Keep a test set apart, and use it once.
     """
 
-    def search(trials):
-        """Each model's score on 20 validation rows, and whether it gets one test row right."""
-        return rng.binomial(20, 0.5, (trials, 100)), coins(rng, trials, 100)
+    def hits(trials):
+        """[trial, model, row]: whether a model is right, on 20 validation rows and a test row."""
+        columns, labels = coins(rng, trials, 100, 21), coins(rng, trials, 1, 21)
+        return columns == labels
 
     def impressive(trials):
-        return np.sum(search(trials)[0].max(axis=1) >= 15)
+        return np.sum(hits(trials)[:, :, :20].sum(axis=2).max(axis=1) >= 15)
 
-    def winner_is_right(trials):
-        scores, right = search(trials)
-        return np.sum(right[np.arange(trials), scores.argmax(axis=1)])
+    def right_on_the_test_row(voters, trials):
+        right = hits(trials)
+        winners = right[:, :, :voters].sum(axis=2).argmax(axis=1)
+        return np.sum(right[np.arange(trials), winners, 20])
 
     chance = 1 - scipy.special.bdtr(14, 20, 0.5) ** 100
     expect.close(chance, 7 / 8, 0.005, "the chance of a winner with 75% or more")
     evidence.rate_is(impressive, chance, "how often the winner scores 75% or more")
-    evidence.rate_is(winner_is_right, 0.5, "the winner's test accuracy")
+    evidence.rate_is(partial(right_on_the_test_row, 20), 0.5, "the winner's test accuracy")
+    what = "the winner's accuracy on a test row that helped to choose it"
+    evidence.rate_is(partial(right_on_the_test_row, 21), best_accuracy(100, 21), what)

@@ -57,7 +57,6 @@ def test_cross_validation_has_no_optimism(subject, rng):
     held_out = LinearFit(setting, matrix, matrix)
     what = "the expected MSE of the held-out predictions"
     expect.close(held_out.training, on_fresh_rows, setting.tolerance, what)
-    held_out.confirm("training MSE", rng)
 
 
 @law("loo_mse")
@@ -185,7 +184,7 @@ def fold_of_each_row(folds, n):
     return [homes.get(row, -1) for row in range(n)]
 
 
-def test_prefixes_of_sorted_data_distort_a_learning_curve(rng):
+def test_prefixes_of_sorted_data_distort_a_learning_curve():
     """A learning curve built on the first rows of a sorted table measures extrapolation.
 
     The first half of a table sorted by x covers half of the range. A cubic fitted there errs
@@ -196,5 +195,3 @@ def test_prefixes_of_sorted_data_distort_a_learning_curve(rng):
     prefix, spread = solve(replace(whole, x=whole.x[:20])), solve(replace(whole, x=whole.x[::2]))
     expect.at_least(prefix.test, 100 * spread.test, "the test MSE after the first 20 rows")
     expect.at_most(spread.test, 1.2 * solve(whole).test, "the test MSE after every second row")
-    prefix.confirm("test MSE", rng)
-    spread.confirm("test MSE", rng)

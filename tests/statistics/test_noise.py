@@ -5,17 +5,17 @@ and no model gets below it on new data.
 """
 
 import numpy as np
-import scipy
 
 from overfit_laws import evidence, expect, law
-from overfit_laws.problems.designs import Setting, cubic, line, random_setting
+from overfit_laws.problems.designs import Setting, cubic, line, settings
 from overfit_laws.problems.expectations import exact_mean, read, solve
+from overfit_laws.problems.tiers import tolerance
 
 ORDER = 410
 
 
-@law("fit", "fit_surface")
-def test_the_residual_sum_of_squares_is_chi_squared(subject, rng):
+@law("fit", "fit_surface", setting=settings(correct=True))
+def test_the_residual_sum_of_squares_is_chi_squared(subject, setting, rng):
     """With the right degree and Gaussian noise, RSS/σ² is χ² on n − p degrees of freedom.
 
     The residuals are the noise projected onto the n − p directions that the model cannot
@@ -26,19 +26,13 @@ def test_the_residual_sum_of_squares_is_chi_squared(subject, rng):
 
     Hint: would your fit pass through these points exactly if they had no noise?
     """
-    setting = random_setting(subject, rng, correct=True)
-    fit, freedom = read(subject, setting, rng), setting.n - setting.p
-
-    def scaled_rss(trials):
-        y = setting.observe(rng, trials)
-        return np.sum((y - y @ fit.hat.T) ** 2, axis=1) / setting.sigma**2
-
-    evidence.chi_squared_is(scaled_rss, freedom, "the mean of RSS/σ²")
-    evidence.rate_is(
-        lambda trials: np.sum(scaled_rss(trials) > scipy.special.chdtri(freedom, 0.25)),
-        0.25,
-        "how often RSS/σ² is above the upper quartile of χ²",
-    )
+    leaves = np.eye(setting.n) - read(subject, setting, rng).hat  # turns y into the residuals
+    allowed = setting.n * tolerance(setting.truth, 1)
+    expect.close(leaves @ setting.truth, 0, allowed, "the residuals of the truth without noise")
+    # RSS/σ² is then a sum of squared normal variables, with these weights.
+    weights = np.linalg.eigvalsh(leaves.T @ leaves)
+    what = "the weights of the noise's n directions in RSS"
+    expect.close(weights, np.arange(setting.n) >= setting.p, 2 * setting.n * tolerance(1), what)
 
 
 @law("noise_variance")
@@ -83,8 +77,8 @@ def test_the_variance_estimate_is_too_high_when_the_degree_is_too_low(subject, r
     expect.close(mean, 0.25 + missed, setting.tolerance, what)
 
 
-@law("fit", "fit_surface", "fit_ridge")
-def test_no_fit_beats_the_noise_on_fresh_data(subject, rng):
+@law("fit", "fit_surface", "fit_ridge", setting=settings(correct=True))
+def test_no_fit_beats_the_noise_on_fresh_data(subject, setting, rng):
     """Even with the right degree, expected test MSE is above σ².
 
     Fresh noise is independent of everything the fit has seen, so it adds σ² to the error of
@@ -96,8 +90,6 @@ def test_no_fit_beats_the_noise_on_fresh_data(subject, rng):
 
     Hint: does every coefficient of your fit depend on the data?
     """
-    setting = random_setting(subject, rng, correct=True)
     fit = read(subject, setting, rng)
     floor = setting.sigma**2 * (1 + setting.p / setting.n)
     expect.at_least(fit.test, floor - setting.tolerance, "the expected test MSE")
-    fit.confirm("test MSE", rng)

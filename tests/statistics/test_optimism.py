@@ -6,26 +6,20 @@ coefficients and σ² the variance of the noise. The hat matrix H turns y into t
 """
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 
 from overfit_laws import expect, law
-from overfit_laws.problems.designs import (
-    Setting,
-    inputs_of,
-    random_field,
-    random_setting,
-    scattered,
-)
+from overfit_laws.problems.designs import Setting, inputs_of, scattered, settings
 from overfit_laws.problems.expectations import read, solve
+from overfit_laws.problems.ingredients import polynomial
 from overfit_laws.problems.measures import penalty_of
 
 ORDER = 400
 
 
-@law("fit", "fit_surface")
-def test_the_gap_is_twice_the_noise_variance_times_p_over_n(subject, rng):
+@law("fit", "fit_surface", setting=settings())
+def test_the_gap_is_twice_the_noise_variance_times_p_over_n(subject, setting, rng):
     """On the training inputs with fresh noise, test MSE exceeds training MSE by 2σ²p/n on average.
 
     Row i pulls its own fitted value toward its own noise, with the weight Hᵢᵢ. That covariance,
@@ -39,10 +33,8 @@ def test_the_gap_is_twice_the_noise_variance_times_p_over_n(subject, rng):
 
     Hint: the gap counts the coefficients that are really free. How many does your fit have?
     """
-    for _ in range(4):
-        setting = random_setting(subject, rng)
-        gap = 2 * setting.sigma**2 * setting.p / setting.n
-        read(subject, setting, rng).confirm("gap", rng, gap)
+    gap = 2 * setting.sigma**2 * setting.p / setting.n
+    read(subject, setting, rng).expect("gap", gap)
 
 
 @law("fit", "fit_surface")
@@ -59,7 +51,7 @@ def test_the_gap_does_not_depend_on_the_shape_of_the_noise(subject, rng):
     """
     inputs = inputs_of(subject)
     x = scattered(9 if inputs == 1 else 3, inputs, rng)
-    setting = Setting(x, random_field(inputs, rng), sigma=1.0, degree=1)
+    setting = Setting(x, polynomial(3, inputs, [1, -1, 2]), sigma=1.0, degree=1)
     fit = read(subject, setting, rng)
     high = np.array(list(itertools.product([False, True], repeat=setting.n)))
     chance = np.where(high, 0.2, 0.8).prod(axis=1)
@@ -71,8 +63,8 @@ def test_the_gap_does_not_depend_on_the_shape_of_the_noise(subject, rng):
     expect.close(gap, expected, setting.tolerance, "the expected gap with σ = 1")
 
 
-@law("fit", "fit_surface")
-def test_training_error_is_bias_plus_the_noise_left_unfitted(subject, rng):
+@law("fit", "fit_surface", setting=settings())
+def test_training_error_is_bias_plus_the_noise_left_unfitted(subject, setting, rng):
     """Expected training MSE is bias² + σ²(n − p)/n.
 
     The noise is spread evenly over n directions. The fit absorbs the p that lie in the model,
@@ -84,15 +76,13 @@ def test_training_error_is_bias_plus_the_noise_left_unfitted(subject, rng):
 
     Hint: list your model's terms. Is every power up to the degree there, the constant too?
     """
-    for _ in range(2):
-        setting = random_setting(subject, rng)
-        noise = setting.sigma**2 * (setting.n - setting.p) / setting.n
-        expected = solve(setting).squared_bias.mean() + noise
-        read(subject, setting, rng).confirm("training MSE", rng, expected)
+    noise = setting.sigma**2 * (setting.n - setting.p) / setting.n
+    expected = solve(setting).squared_bias.mean() + noise
+    read(subject, setting, rng).expect("training MSE", expected)
 
 
-@law("fit", "fit_surface")
-def test_test_error_is_bias_plus_the_noise_fresh_and_fitted(subject, rng):
+@law("fit", "fit_surface", setting=settings())
+def test_test_error_is_bias_plus_the_noise_fresh_and_fitted(subject, setting, rng):
     """On the training inputs with fresh noise, expected test MSE is bias² + σ²(n + p)/n.
 
     The p directions of noise that the fit absorbed are now an error of their own, on top of
@@ -103,15 +93,13 @@ def test_test_error_is_bias_plus_the_noise_fresh_and_fitted(subject, rng):
 
     Hint: do fitting and predicting build the same terms, in the same order and units?
     """
-    for _ in range(2):
-        setting = random_setting(subject, rng)
-        noise = setting.sigma**2 * (setting.n + setting.p) / setting.n
-        expected = solve(setting).squared_bias.mean() + noise
-        read(subject, setting, rng).confirm("test MSE", rng, expected)
+    noise = setting.sigma**2 * (setting.n + setting.p) / setting.n
+    expected = solve(setting).squared_bias.mean() + noise
+    read(subject, setting, rng).expect("test MSE", expected)
 
 
-@law("fit_ridge")
-def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, rng):
+@law("fit_ridge", setting=settings(penalised=True))
+def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, setting, rng):
     """A ridge fit's gap is 2σ² tr(H)/n.
 
     The gap is the sum of the weights that rows have on their own fitted values, for any fit
@@ -122,14 +110,8 @@ def test_under_ridge_the_trace_of_the_hat_matrix_replaces_p(subject, rng):
 
     Hint: write out the quantity your fit minimises. What exactly does alpha multiply?
     """
-    for _ in range(2):
-        setting = random_setting(subject, rng)
-        alpha = round(rng.uniform(0.1, 2), 2)
-        setting = replace(setting, degree=max(setting.degree, 1), alpha=alpha)
-        penalty = penalty_of(subject)
-        trace = np.trace(solve(setting, penalty).hat)
-        slack = penalty.slack(setting.x, setting.degree) * setting.degree / 4
-        gap, allowed = (
-            2 * setting.sigma**2 / setting.n * np.array([trace, slack + 2e-6 * setting.n])
-        )
-        expect.close(read(subject, setting, rng).gap, gap, allowed, "the expected gap")
+    penalty = penalty_of(subject)
+    trace = np.trace(solve(setting, penalty).hat)
+    slack = penalty.slack(setting.x, setting.degree) * setting.degree / 4
+    gap, allowed = 2 * setting.sigma**2 / setting.n * np.array([trace, slack + 2e-6 * setting.n])
+    expect.close(read(subject, setting, rng).gap, gap, allowed, "the expected gap")

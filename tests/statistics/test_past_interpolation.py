@@ -17,7 +17,7 @@ N = 15
 SIZES = np.arange(1, 4 * N + 1)  # the values of p
 
 
-def test_test_error_peaks_where_the_fit_first_interpolates(rng):
+def test_test_error_peaks_where_the_fit_first_interpolates():
     """The smallest-norm fit's test error is worst at p = n.
 
     There exactly one polynomial passes through the points, and it must be taken however wildly
@@ -27,10 +27,9 @@ def test_test_error_peaks_where_the_fit_first_interpolates(rng):
     worst = SIZES[np.argmax([fit.test for fit in fits])]
     expect.close(worst, N, 0, "the number of coefficients with the highest test MSE")
     expect.at_most([fit.training for fit in fits[N - 1 :]], 1e-20, "training MSE from p = n on")
-    fits[N - 1].confirm("test MSE", rng)
 
 
-def test_test_error_falls_again_past_interpolation(rng):
+def test_test_error_falls_again_past_interpolation():
     """Double descent: beyond p = n, more coefficients can lower the test error again.
 
     More terms give more ways to pass through the points, and the smallest of them is calmer.
@@ -40,10 +39,9 @@ def test_test_error_falls_again_past_interpolation(rng):
     small, peak, large = (smallest_norm(sine_setting(N, p - 1)) for p in (6, N, 2 * N))
     expect.at_most(large.test, peak.test / 10, "the expected test MSE at p = 2n")
     expect.at_most(small.test, large.test, "the expected test MSE at p = 6")
-    large.confirm("test MSE", rng)
 
 
-def test_a_penalty_removes_the_peak(rng):
+def test_a_penalty_removes_the_peak():
     """With a modest ridge penalty there is no peak at p = n.
 
     The peak comes from dividing by singular values near zero. Ridge replaces 1/s by
@@ -55,4 +53,3 @@ def test_a_penalty_removes_the_peak(rng):
     penalised = in_legendre_terms(setting, to_coef)
     beyond = smallest_norm(sine_setting(N, 2 * N - 1))
     expect.at_most(penalised.test, beyond.test, "the penalised fit's expected test MSE at p = n")
-    penalised.confirm("test MSE", rng)

@@ -18,24 +18,22 @@ ORDER = 490
 OVERFIT = sine_setting(15, 12)
 
 
-def cures(after, rng, before=None):
+def cures(after, before=None):
     """Assert that a remedy at least halves the expected test MSE."""
     before = before or solve(OVERFIT)
     expect.at_most(after.test, before.test / 2, "the expected test MSE after the remedy")
-    before.confirm("test MSE", rng)
-    after.confirm("test MSE", rng)
 
 
-def test_more_data_cures_overfitting(rng):
+def test_more_data_cures_overfitting():
     """Four times the rows make the same model usable.
 
     With more rows than it can bend to, the fit has to average their noise. This is the one
     remedy that assumes nothing about the truth, and often the most expensive.
     """
-    cures(solve(replace(OVERFIT, x=line(60))), rng)
+    cures(solve(replace(OVERFIT, x=line(60))))
 
 
-def test_augmenting_by_a_true_symmetry_cures_overfitting(rng):
+def test_augmenting_by_a_true_symmetry_cures_overfitting():
     """Copies of the rows under a true symmetry act as new data. Under a false one they do harm.
 
     A sine is odd, so each row (x, y) vouches for (−x, −y). Where the inputs are not symmetric
@@ -49,37 +47,37 @@ def test_augmenting_by_a_true_symmetry_cures_overfitting(rng):
         copy = np.vstack([np.eye(setting.n), sign * np.eye(setting.n)])
         return LinearFit(setting, doubled.hat[: setting.n] @ copy, doubled.weights @ copy)
 
-    cures(augmented(-1), rng, before=solve(setting))
+    cures(augmented(-1), before=solve(setting))
     expect.at_least(augmented(+1).squared_bias.mean(), 0.49, "bias² under the false symmetry")
 
 
-def test_ridge_cures_overfitting(rng):
+def test_ridge_cures_overfitting():
     """A small penalty on the coefficients removes the wild swings.
 
     Chasing noise takes huge coefficients that nearly cancel. The penalty makes them costly, at
     the price of a little bias in the directions that the data determine well.
     """
-    cures(solve(replace(OVERFIT, alpha=0.01)), rng)
+    cures(solve(replace(OVERFIT, alpha=0.01)))
 
 
-def test_early_stopping_cures_overfitting(rng):
+def test_early_stopping_cures_overfitting():
     """Gradient descent predicts better part of the way than at the end.
 
     It learns first the directions that the data determine well, and last the ones that are
     mostly noise. Stopping between the two works much as a penalty does.
     """
-    cures(descend(OVERFIT, steps=20), rng)
+    cures(descend(OVERFIT, steps=20))
 
 
-def test_a_smaller_model_cures_overfitting(rng):
+def test_a_smaller_model_cures_overfitting():
     """Degree 5 predicts far better than degree 12.
 
     The seven coefficients that go were removing almost no bias, and each was adding variance.
     """
-    cures(solve(replace(OVERFIT, degree=5)), rng)
+    cures(solve(replace(OVERFIT, degree=5)))
 
 
-def test_starting_from_a_related_fit_cures_overfitting(rng):
+def test_starting_from_a_related_fit_cures_overfitting():
     """A fit to plentiful related data, adjusted briefly, beats a fit from nothing.
 
     The related curve is a weaker, tilted sine. What is left to learn from the 15 rows is the
@@ -92,7 +90,7 @@ def test_starting_from_a_related_fit_cures_overfitting(rng):
         return sine(x) - solve(replace(related, at=x)).weights @ related.truth
 
     tuned = descend(replace(OVERFIT, field=still_to_learn), steps=2)
-    cures(tuned, rng)
+    cures(tuned)
     expect.at_most(tuned.test, descend(OVERFIT, steps=2).test / 2, "the fine-tuned test MSE")
 
 
@@ -111,7 +109,6 @@ def test_more_capacity_widens_the_gap_of_an_overfit_model(subject, rng):
     expect.at_most(after.training, before.training, "the expected training MSE")
     expect.at_least(after.test, before.test, "the expected test MSE")
     expect.at_least(after.gap, 1.2 * before.gap, "the expected gap")
-    after.confirm("gap", rng)
 
 
 @law("fit_ridge")
@@ -132,4 +129,3 @@ def test_a_penalty_raises_the_errors_of_an_underfit_model(subject, rng):
     ):
         what = f"the expected {quantity} of a line with alpha 10, beside 1.2 times that with none"
         expect.at_least(worse, 1.2 * better, what)
-        after.confirm(quantity, rng)

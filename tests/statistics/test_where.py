@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from overfit_laws import expect, law
-from overfit_laws.problems.designs import Setting, cells, inputs_of, line, random_polynomial
+from overfit_laws.problems.designs import Setting, cells, inputs_of, line
 from overfit_laws.problems.expectations import read, solve
+from overfit_laws.problems.ingredients import polynomial
 
 ORDER = 470
 
@@ -31,15 +32,15 @@ def test_at_high_degree_the_border_errs_more_than_the_interior(subject, rng):
     x, degree = (cells(24, 1), 7) if inputs == 1 else (cells(7, 2), 4)
     border = np.array([-1.0, 1.0]) if inputs == 1 else np.array([[-1, -1], [1, 0], [0.5, 1]])
     at = np.concatenate([border, cells(2, inputs) / 2])
-    setting = Setting(x, random_polynomial(degree, inputs, rng), 1.0, degree, at=at)
+    setting = Setting(x, polynomial(degree, inputs, [1, -1, 2]), 1.0, degree, at=at)
     fit = read(subject, setting, rng)
     at_border, inside = np.split(fit.variance, [len(border)])
     what = "the variance at the border, beside three times the interior's"
     expect.at_least(at_border, 3 * inside.max(), what)
-    fit.confirm("test MSE", rng, solve(setting).test)
+    fit.expect("test MSE", solve(setting).test)
 
 
-def test_no_single_degree_suits_a_gentle_and_a_sharp_region(rng):
+def test_no_single_degree_suits_a_gentle_and_a_sharp_region():
     """The degree that a sharp feature needs overfits the gentle region beside it.
 
     A polynomial has one degree for the whole range. This curve is flat on the left and has a
@@ -57,5 +58,3 @@ def test_no_single_degree_suits_a_gentle_and_a_sharp_region(rng):
     expect.at_least(regret.max(axis=0), 1.5, "the worse half's error, as a multiple of its best")
     for_gentle, for_sharp = errors.argmin(axis=1)
     expect.at_least(for_sharp, for_gentle + 4, "the best degree for the sharp half")
-    gentle[for_sharp].confirm("test MSE", rng)
-    sharp[for_gentle].confirm("test MSE", rng)
