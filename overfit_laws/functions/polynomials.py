@@ -8,6 +8,7 @@ import numpy as np
 from .. import kinds
 from ..catalogue import convention
 from ..declaration import function
+from ..problems import traits
 from ..problems.penalties import RAW, Penalty, Scaling
 from ..problems.polynomials import mapped, monomials
 from . import library
@@ -16,17 +17,17 @@ from .conventions import Array, Error, Factor, mean_square, once
 Predictor = Callable[[Array], Array]
 
 
-def _table(rng: np.random.Generator, inputs: int = 1) -> tuple[Array, Array, int]:
+def _table(rng: np.random.Generator, inputs: int = 1, rows: int = 24) -> tuple[Array, Array, int]:
     """Unsorted, uncentred rows, with one repeated input and plenty to spare for the degree."""
     degree = int(rng.integers(1, 5 if inputs == 1 else 4))
-    x = rng.uniform(-1, 2, (int(rng.integers(24, 40)), inputs))
+    x = rng.uniform(-1, 2, (int(rng.integers(rows, rows + 16)), inputs))
     x[-1] = x[0]
     y = 2 * np.sin(2 * x.sum(axis=1)) + rng.normal(0.7, 1, len(x))
     return (x[:, 0] if inputs == 1 else x), y, degree
 
 
 def _table_with_folds(rng: np.random.Generator) -> tuple[Any, ...]:
-    x, y, degree = _table(rng)
+    x, y, degree = _table(rng, rows=50)  # even one fold then determines a fit
     return x, y, degree, folds(len(y), int(rng.integers(3, 6)), rng)
 
 
@@ -93,26 +94,11 @@ def mse(y: Array, predicted: Array, *, error: Error = mean_square) -> float:
     return error(np.subtract(y, predicted, dtype=float))
 
 
-def _traits_of_folds(version: Callable[..., list[Array]], rng: np.random.Generator) -> Any:
-    """The sizes, which rows occur, and what the split depends on."""
-
-    def split(n: int, k: int, seed: int) -> list[list[int]]:
-        return [sorted(fold.tolist()) for fold in version(n, k, np.random.default_rng(seed))]
-
-    sizes = [sorted(map(len, split(n, k, 0))) for n, k in ((60, 3), (62, 4), (67, 5))]
-    first, again, other = (split(60, 3, seed) for seed in (1, 1, 2))
-    rows = sorted(row for fold in first for row in fold)
-    covered = [rows == list(range(start, start + 60)) for start in (0, 1)]
-    blocks = all(np.ptp(fold) + 1 == len(fold) for fold in first)
-    strides = all(len(set(np.diff(fold))) == 1 for fold in first)
-    return sizes, covered, blocks, strides, first == again, first == other
-
-
 @function(
     kinds.Many(
         kinds.Indices("Each fold lists its own rows: not a mask, nor training and test rows.")
     ),
-    traits=_traits_of_folds,
+    traits=traits.of_folds,
     library=library.folds,
 )
 def folds(n: int, k: int, rng: np.random.Generator) -> list[Array]:
@@ -150,16 +136,12 @@ def noise_variance(x: Array, y: Array, degree: int) -> float:
     return float(np.sum((y - fit(x, y, degree)(x)) ** 2)) / (len(y) - degree - 1)
 
 
-def _traits_of_selector(version: Callable[..., int], rng: np.random.Generator) -> Any:
-    return None
-
-
 @function(
     kinds.Whole(
         lambda x, y, max_degree: max_degree,
         "Return the degree itself, not its score or its place in some other list.",
     ),
-    traits=_traits_of_selector,
+    traits=traits.of_selector,
     library=library.select_degree,
 )
 def select_degree(x: Array, y: Array, max_degree: int) -> int:

@@ -2,19 +2,20 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
-from overfit_laws import expect
-from overfit_laws.chapters import CHAPTERS, ROOT
-from overfit_laws.failure import LawFailed, Settled
-from overfit_laws.laws import judges
+from overfit_laws import expect, law
+from overfit_laws.example import example
+from overfit_laws.failure import LawFailed
+from overfit_laws.laws import Effort, law_of
 from overfit_laws.subject import Subject
 
+from .laws import CHAPTERS, counterexample
 
-def test_every_law_file_has_its_place_in_the_teaching_order():
-    files = [*ROOT.glob("properties/test_*.py"), *ROOT.glob("statistics/test_*.py")]
-    assert sorted(CHAPTERS) == sorted(path.relative_to(ROOT).as_posix() for path in files)
+
+def test_every_law_file_has_its_own_place_in_the_teaching_order():
+    places = [module.ORDER for module in CHAPTERS]
+    assert places == sorted(set(places))
 
 
 def test_assertions_hold_up_to_their_bounds():
@@ -40,28 +41,38 @@ def test_a_failure_shows_how_the_two_sides_differ(assertion, arguments, expected
     assert (caught.value.failure.expected, caught.value.failure.observed) == (expected, observed)
 
 
-def judge_a_sum(patience):
+def judge_a_sum(shrink):
     sizes = []
 
-    @judges("mse")
-    @given(n=st.integers(1, 500))
-    def law(subject, n):
+    @law("mse", n=st.integers(1, 500))
+    def test_a_miss_of_one(subject, n):
         sizes.append(n)
         expect.close(subject(np.ones(n), np.zeros(n)), 1, 0, "the MSE")
 
-    subject = Subject("mse", "mathematics", lambda y, p: np.sum((y - p) ** 2), patience)
-    with pytest.raises(LawFailed if patience is None else Settled):
-        law(subject=subject)
-    return subject.failure, sizes
+    subject = Subject.of("mse", lambda y, p: np.sum((y - p) ** 2))
+    found = law_of(test_a_miss_of_one).search(subject, Effort(examples=25, shrink=shrink))
+    return found.failure, example(subject, found), sizes
 
 
 def test_the_example_shown_is_the_smallest():
-    failure, _ = judge_a_sum(patience=None)
+    failure, code, _ = judge_a_sum(shrink=True)
     assert failure.observed == "2"
-    assert failure.code.count("mse(") == 1
-    assert "y1 = np.array([1.0, 1.0])" in failure.code
+    assert code.count("mse(") == 1
+    assert "y1 = np.array([1.0, 1.0])" in code
 
 
 def test_a_failure_that_will_be_folded_is_not_shrunk():
-    _, sizes = judge_a_sum(patience=0)
+    *_, sizes = judge_a_sum(shrink=False)
     assert sum(n > 1 for n in sizes) == 1
+
+
+def test_a_failing_anchor_is_shrunk(rng):
+    failing = []
+
+    def fit(x, y, degree):
+        if degree >= 2:
+            failing.append((degree, len(x)))
+        return np.polynomial.Polynomial.fit(x, y, degree) + float(degree >= 2)
+
+    assert counterexample("residuals_sum_to_zero", "fit", "mathematics", fit, rng, shrink=True)
+    assert failing == [(2, 6), (2, 4)]

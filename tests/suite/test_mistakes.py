@@ -4,6 +4,7 @@ An exact law is run on its anchors alone, so no catch here is luck.
 """
 
 from functools import partial
+from itertools import groupby
 
 import pytest
 
@@ -26,33 +27,42 @@ def test_a_mistake_is_caught_by_its_laws(mistake, rng):
         assert counterexample(law, mistake.function, mistake.tier, version, rng), law
 
 
-@pytest.mark.parametrize(
-    ("function", "convention"),
-    [
-        pytest.param(function, convention, id=f"{name}-{convention.name}")
-        for name, function in OURS.items()
-        for convention in known_conventions().values()
-        if function.options.get(convention.option, convention.value) != convention.value
-        if convention.option != "accuracy"  # which widens a tolerance, and changes no result
-    ],
-)
+DEPARTURES = [
+    (function, convention)
+    for function in OURS.values()
+    for convention in known_conventions().values()
+    if function.options.get(convention.option, convention.value) != convention.value
+    if convention.option != "accuracy"  # which widens a tolerance, and changes no result
+]
+
+
+def catches(law, function, convention, rng):
+    version = partial(function.right, **{convention.option: convention.value})
+    name = function.name
+    return law in laws_of(name) and counterexample(law, name, "mathematics", version, rng)
+
+
+@pytest.mark.parametrize(("function", "convention"), DEPARTURES, ids=lambda each: each.name)
 def test_a_convention_that_is_not_declared_is_caught(function, convention, rng):
     """Or, where it only narrows what is allowed, the default is caught once it is declared."""
-    name, setting = function.name, {convention.option: convention.value}
-    assert any(
-        counterexample(law, name, "mathematics", version, rng, conventions=conventions)
-        for version, conventions in [
-            (partial(function.right, **setting), []),
-            (function.right, [convention.name]),
-        ]
+    name, declares = function.name, [convention.name]
+    assert any(catches(law, function, convention, rng) for law in laws_of(name)) or any(
+        counterexample(law, name, "mathematics", function.right, rng, conventions=declares)
         for law in laws_of(name)
     )
 
 
-def test_every_law_catches_some_mistake():
-    assert set(LAWS) - {law for mistake in MISTAKES for law in mistake.caught_by} == set()
+def test_every_law_catches_some_mistake(rng):
+    """A convention that is not declared is a mistake too."""
+    idle = set(LAWS) - {law for mistake in MISTAKES for law in mistake.caught_by}
+    credited = {law for law in idle if any(catches(law, *each, rng) for each in DEPARTURES)}
+    assert idle == credited
 
 
-def test_no_two_mistakes_in_a_function_share_a_sentence():
-    keys = [(mistake.function, mistake.sentence) for mistake in MISTAKES]
-    assert sorted(keys) == sorted(set(keys))
+def test_a_sentence_is_shared_only_by_spellings_of_one_mistake():
+    """Those stand together, or else two different mistakes have been given the same words."""
+    for name in OURS:
+        own = [mistake for mistake in MISTAKES if mistake.function == name]
+        exact = [each.sentence for each in own if each.tier == "mathematics"]
+        runs = [sentence for sentence, _ in groupby(exact)]
+        assert sorted(runs) == sorted(set(runs))

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from overfit_laws.functions import polynomials as careful
 from overfit_laws.problems.polynomials import mapped, monomials
 from overfit_laws.problems.recipes import build
-from overfit_laws.problems.search import anchors
+from overfit_laws.problems.search import anchors, tables
 
-from .laws import laws_of, try_law
+from .laws import assert_holds, laws_of
 from .solutions import textbook
 
 WITH_INPUTS = [
@@ -73,11 +75,24 @@ def audited(name, tier, law):
     return function
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tier", ["mathematics", "numerics"])
 @pytest.mark.parametrize("name", WITH_INPUTS)
 def test_every_call_is_within_its_tier(name, tier, rng):
     for law in laws_of(name, tier):
-        try_law(law, name, tier, audited(name, tier, law), rng)
+        assert_holds(law, name, tier, audited(name, tier, law), rng, examples=8)
+
+
+@pytest.mark.parametrize("name", WITH_INPUTS)
+@given(data=st.data())
+def test_a_drawn_table_is_small_and_within_the_mathematics_tier(name, data):
+    problem = data.draw(tables(name, 0, 11, 30))
+    rest = {"fit_ridge": [problem.alpha], "held_out_predictions": [problem.folds]}.get(name, [])
+    result = audited(name, "mathematics", None)(problem.x, problem.y, problem.degree, *rest)
+    if callable(result):
+        result(problem.everywhere)
+    assert problem.p < problem.n <= 60
+    assert problem.y.any()
 
 
 def anchored(name, tier):

@@ -1,41 +1,44 @@
-"""No sound way of choosing a degree is rejected, and each mistake is caught by its law."""
+"""No sound way of choosing a degree is rejected, or described as any mistake is."""
 
+import numpy as np
 import pytest
 
-from overfit_laws import evidence
-from overfit_laws.failure import LawFailed
+from overfit_laws.example import example
+from overfit_laws.problems.traits import AWKWARD, PLAIN, of_selector
 from overfit_laws.subject import Subject
+from overfit_laws.variants._scores import criterion
 
-from ..statistics import test_selection as chapter
-from .selectors import RIGHT, WRONG
+from .laws import assert_holds, counterexample, laws_of
+from .selectors import RIGHT
 
-LAWS = {
-    name.removeprefix("test_"): law for name, law in vars(chapter).items() if name[:5] == "test_"
-}
+NAME = "select_degree"
 
 
 @pytest.mark.parametrize("style", RIGHT)
 def test_a_sound_selector_passes_every_law(style, rng):
-    for law in LAWS.values():
-        law(Subject("select_degree", "numerics", RIGHT[style]), rng)
+    for tier in ("mathematics", "numerics"):
+        for law in laws_of(NAME, tier):
+            assert_holds(law, NAME, tier, RIGHT[style], rng)
 
 
-@pytest.mark.parametrize(("law", "mistake"), [(law, m) for law in WRONG for m in WRONG[law]])
-def test_a_mistake_is_caught_by_its_law(law, mistake, rng, monkeypatch):
-    monkeypatch.setattr(evidence, "budget", evidence.Budget())  # these alarms are not false
-    with pytest.raises(LawFailed) as caught:
-        LAWS[law](Subject("select_degree", "numerics", WRONG[law][mistake]), rng)
-    assert not caught.value.failure.what.startswith("calling"), "the selector itself crashed"
-
-
-def test_every_law_has_a_mistake_to_catch():
-    assert set(WRONG) == set(LAWS)
+@pytest.mark.parametrize("style", RIGHT)
+def test_every_sound_selector_has_the_same_traits(style, rng, monkeypatch):
+    """So a mistake has the same traits too, whichever of them it is made in."""
+    generator = np.random.default_rng
+    # Traits are measured on fixed samples. The shuffles are fixed too, so this is no trial of luck.
+    seeds = iter(range(10**6))
+    monkeypatch.setattr(
+        np.random, "default_rng", lambda seed=None: generator(next(seeds) if seed is None else seed)
+    )
+    traits = list(of_selector(Subject.of(NAME, RIGHT[style]), rng))
+    assert traits == [best for best, _ in PLAIN] + [False] + [True] * len(AWKWARD)
 
 
 def test_the_example_shown_is_a_sample_that_the_selector_got_wrong(rng, capsys):
+    def selector(x, y, top):
+        return criterion(x, y, top, 0.2).argmin()
+
     law = "a_sound_selector_seldom_picks_the_top_degree"
-    selector = WRONG[law]["penalty too light"]
-    with pytest.raises(LawFailed) as caught:
-        LAWS[law](Subject("select_degree", "mathematics", selector), rng)
-    exec(caught.value.failure.code, {"select_degree": selector})
-    assert capsys.readouterr().out == "5\n"
+    found = counterexample(law, NAME, "mathematics", selector, rng)
+    exec(example(Subject.of(NAME, selector), found), {NAME: selector})
+    assert capsys.readouterr().out.splitlines()[0] == "5"

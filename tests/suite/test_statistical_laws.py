@@ -1,30 +1,36 @@
 """The laws of expectation catch mistakes, pass right answers, and stay inside their tier."""
 
 import random
+import re
+from functools import partial
 
 import numpy as np
 import pytest
 
-from overfit_laws import evidence
-from overfit_laws.failure import LawFailed
+from overfit_laws import course
+from overfit_laws.catalogue import known_mistakes
+from overfit_laws.declaration import declared
+from overfit_laws.example import example
 from overfit_laws.problems.designs import Setting
 from overfit_laws.problems.expectations import solve
 from overfit_laws.problems.polynomials import monomials
+from overfit_laws.problems.traits import of_folds
 from overfit_laws.subject import Subject
 
-from .. import statistics
-from .laws import collect
+from .laws import LAWS, assert_holds, counterexample, laws_of
 from .solutions import textbook
 
-LAWS = {
-    name: (law, [function for function, _ in cases])
-    for name, (law, cases) in collect(statistics).items()
-    if cases[0][0] != "select_degree"  # those have test_selectors.py
-}
+STATISTICAL = {name for name, law in LAWS.items() if ".statistics." in law.body.__module__}
+CAUGHT = [
+    pytest.param(mistake, law, id=f"{law}-{mistake.sentence}")
+    for mistake in known_mistakes()
+    for law in mistake.caught_by
+    if law in STATISTICAL and mistake.function in course.load("polynomials").functions
+]
 
 
-def run(law, name, function, rng):
-    LAWS[law][0](Subject(name, "mathematics", function), rng)
+def statistical_laws_of(name):
+    return [law for law in laws_of(name) if law in STATISTICAL]
 
 
 def swapped(n, rng, partner):
@@ -63,189 +69,25 @@ RIGHT_FOLDS = {
 }
 
 
-def cut(order):
-    return lambda n, k, rng: np.array_split(order(n, rng), k)
-
-
-def within_blocks(n, k, rng):
-    labels = np.concatenate([rng.permutation(k) for _ in range(0, n, k)])
-    return by_label(labels[:n], k)
-
-
-def leftovers_last(n, k, rng):
-    even = n - n % k
-    order = np.concatenate([rng.permutation(even), np.arange(even, n)])
-    return [order[fold::k] for fold in range(k)]
-
-
-def lightly(n, rng):
-    return np.argsort(np.arange(n) + 3 * rng.standard_normal(n))
-
-
-def damped(x, y, degree):
-    predict = textbook.fit(x, y, degree)
-    return lambda new: 0.9 * predict(new)
-
-
-def without_constant(x, y, degree):
-    """As many coefficients as it should have, on the powers 1 to degree + 1."""
-    coef = np.linalg.lstsq(monomials(x, degree + 1)[:, 1:], y)[0]
-    return lambda new: monomials(new, degree + 1)[:, 1:] @ coef
-
-
-def without_cross_terms(points, y, degree):
-    def terms(at):
-        return np.hstack([monomials(axis, degree) for axis in at.T])
-
-    coef = np.linalg.lstsq(terms(points), y)[0]
-    return lambda new: terms(new) @ coef
-
-
-def without_worst_row(x, y, degree):
-    worst = np.argmax(np.abs(y - textbook.fit(x, y, degree)(x)))
-    return textbook.fit(np.delete(x, worst), np.delete(y, worst), degree)
-
-
-def without_repeats(x, y, degree):
-    distinct, rows = np.unique(x, return_index=True)
-    return textbook.fit(distinct, y[rows], degree)
-
-
-def clipping(x, y, degree):
-    predict = textbook.fit(x, y, degree)
-    return lambda new: predict(np.clip(new, -0.8, 0.8))
-
-
-def penalising_the_constant(x, y, degree, alpha):
-    design = monomials(x, degree)
-    coef = np.linalg.solve(design.T @ design + alpha * np.eye(degree + 1), design.T @ y)
-    return lambda new: monomials(new, degree) @ coef
-
-
-def rss(x, y, degree):
-    return np.sum((y - textbook.fit(x, y, degree)(x)) ** 2)
-
-
-def at_degree(change):
-    return lambda x, y, degree: textbook.fit(x, y, change(degree))
-
-
-def at_alpha(change):
-    return lambda x, y, degree, alpha: textbook.fit_ridge(x, y, degree, change(alpha))
-
-
-# law: {mistake: (function's name, function)}
-WRONG = {
-    "the_gap_is_twice_the_noise_variance_times_p_over_n": {
-        "one degree too high": ("fit", at_degree(lambda degree: degree + 1)),
-        "10% too small": ("fit", damped),
-        "a surface one degree too low": (
-            "fit_surface",
-            lambda points, y, degree: textbook.fit_surface(points, y, degree - 1),
-        ),
-    },
-    "the_gap_does_not_depend_on_the_shape_of_the_noise": {
-        "drops an outlier": ("fit", without_worst_row),
-    },
-    "under_ridge_the_trace_of_the_hat_matrix_replaces_p": {
-        "penalises the constant": ("fit_ridge", penalising_the_constant),
-        "half the penalty": ("fit_ridge", at_alpha(lambda alpha: alpha / 2)),
-    },
-    "the_variance_estimate_is_unbiased_at_the_right_degree": {
-        "over n": ("noise_variance", lambda x, y, d: rss(x, y, d) / len(y)),
-        "over n - degree": ("noise_variance", lambda x, y, d: rss(x, y, d) / (len(y) - d)),
-        "a root": ("noise_variance", lambda *task: textbook.noise_variance(*task) ** 0.5),
-    },
-    "the_variance_estimate_is_too_high_when_the_degree_is_too_low": {
-        "always a cubic": ("noise_variance", lambda x, y, d: textbook.noise_variance(x, y, 3)),
-    },
-    "the_best_degree_beats_both_extremes": {
-        "capped at 5": ("fit", at_degree(lambda degree: min(degree, 5))),
-    },
-    "the_curve_of_test_error_has_bumps": {
-        "one degree too high": ("fit", at_degree(lambda degree: degree + 1)),
-    },
-    "test_error_is_never_below_the_approximation_floor": {
-        "one degree too high": ("fit", at_degree(lambda degree: degree + 1)),
-    },
-    "with_more_rows_both_errors_close_in_on_the_noise": {
-        "drops repeated inputs": ("fit", without_repeats),
-        "no constant": ("fit", without_constant),
-    },
-    "more_rows_do_not_cure_a_degree_that_is_too_low": {
-        "at least a cubic": ("fit", at_degree(lambda degree: max(degree, 3))),
-    },
-    "an_untouched_test_set_is_unbiased": {
-        "a half": ("mse", lambda *pair: textbook.mse(*pair) / 2),
-        "a root": ("mse", lambda *pair: textbook.mse(*pair) ** 0.5),
-    },
-    "cross_validation_has_no_optimism": {
-        "leaks": ("held_out_predictions", lambda x, y, d, folds: textbook.fit(x, y, d)(x)),
-        "in the order of the folds": (
-            "held_out_predictions",
-            lambda *task: textbook.held_out_predictions(*task)[np.concatenate(task[3])],
-        ),
-    },
-    "leave_one_out_error_is_honest_about_one_row_fewer": {
-        "training error": ("loo_mse", lambda x, y, d: rss(x, y, d) / len(y)),
-        "mean leverage": ("loo_mse", lambda x, y, d: rss(x, y, d) * len(y) / (len(y) - d - 1) ** 2),
-    },
-    "folds_are_drawn_from_the_generator_given": {
-        "unshuffled": ("folds", cut(lambda n, rng: np.arange(n))),
-        "a fixed seed": ("folds", cut(lambda n, rng: np.random.default_rng(0).permutation(n))),
-        "its own generator": ("folds", cut(lambda n, rng: np.random.default_rng().permutation(n))),
-        "shuffled after the cut": (
-            "folds",
-            lambda n, k, rng: [rng.permutation(fold) for fold in np.array_split(np.arange(n), k)],
-        ),
-    },
-    "every_split_into_folds_can_occur": {
-        "rotated": ("folds", cut(lambda n, rng: np.roll(np.arange(n), rng.integers(n)))),
-        "no row stays put": (
-            "folds",
-            cut(lambda n, rng: swapped(n, rng, lambda row, rng: rng.integers(row))),
-        ),
-        "within blocks": ("folds", within_blocks),
-        "leftovers last": ("folds", leftovers_last),
-    },
-    "folds_are_shuffled_uniformly": {
-        "lightly shuffled": ("folds", cut(lightly)),
-        "twenty seeds": (
-            "folds",
-            cut(lambda n, rng: np.random.default_rng(rng.integers(20)).permutation(n)),
-        ),
-    },
-    "at_high_degree_the_border_errs_more_than_the_interior": {
-        "clips": ("fit", clipping),
-        "no cross terms": ("fit_surface", without_cross_terms),
-    },
-    "more_capacity_widens_the_gap_of_an_overfit_model": {
-        "capped at 7": ("fit", at_degree(lambda degree: min(degree, 7))),
-    },
-    "a_penalty_raises_the_errors_of_an_underfit_model": {
-        "ignores alpha": ("fit_ridge", at_alpha(lambda alpha: 0.0)),
-    },
-}
-
-
-@pytest.mark.parametrize(("law", "mistake"), [(law, m) for law in WRONG for m in WRONG[law]])
-def test_a_mistake_is_caught_by_its_law(law, mistake, rng, monkeypatch):
-    monkeypatch.setattr(evidence, "budget", evidence.Budget())  # these alarms are not false
-    with pytest.raises(LawFailed) as caught:
-        run(law, *WRONG[law][mistake], rng)
-    assert not caught.value.failure.what.startswith("calling"), "the function itself crashed"
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(("mistake", "law"), CAUGHT)
+def test_a_mistake_is_caught_for_its_results_and_not_for_a_crash(mistake, law, rng):
+    version = partial(mistake.compute, declared()[mistake.function].right)
+    found = counterexample(law, mistake.function, mistake.tier, version, rng)
+    assert not found.failure.what.startswith("calling")
 
 
 @pytest.mark.parametrize("style", RIGHT_FOLDS)
-def test_any_fair_shuffle_passes(style, rng):
-    for law, (_, names) in LAWS.items():
-        if "folds" in names:
-            run(law, "folds", RIGHT_FOLDS[style], rng)
+def test_any_fair_shuffle_passes_and_has_the_same_traits(style, rng):
+    for law in statistical_laws_of("folds"):
+        assert_holds(law, "folds", "mathematics", RIGHT_FOLDS[style], rng)
+    traits = list(of_folds(Subject.of("folds", RIGHT_FOLDS[style]), rng))
+    assert traits == list(of_folds(textbook.folds, rng))
 
 
 def assert_in_mathematics_tier(x, degree, at):
     assert np.linalg.cond(monomials(x, degree)) <= 1e4
-    assert np.diag(solve(Setting(x, None, 1.0, degree)).hat).max() <= 0.99
+    assert np.diag(solve(Setting(x, None, 1.0, degree)).hat).max() <= 0.99 + 1e-9
     low, high = x.min(axis=0), x.max(axis=0)
     assert np.all(np.abs(at - (low + high) / 2) <= high - low)
 
@@ -263,16 +105,24 @@ def test_every_fit_asked_for_is_in_the_mathematics_tier(name, rng):
 
         return recording
 
-    for law, (_, names) in LAWS.items():
-        if name in names:
-            run(law, name, spy, rng)
+    for law in statistical_laws_of(name):
+        assert_holds(law, name, "mathematics", spy, rng, examples=10)
     assert asked
     for request in asked.values():
         assert_in_mathematics_tier(*request)
 
 
 def test_the_example_of_a_wrong_gap_can_be_pasted_and_run(rng, capsys):
-    with pytest.raises(LawFailed) as caught:
-        run("the_gap_is_twice_the_noise_variance_times_p_over_n", "fit", damped, rng)
-    exec(caught.value.failure.code, {"fit": damped})
-    assert "gap" in capsys.readouterr().out
+    def damped(x, y, degree):
+        return lambda new: 0.9 * textbook.fit(x, y, degree)(new)
+
+    law = "the_gap_is_twice_the_noise_variance_times_p_over_n"
+    found = counterexample(law, "fit", "mathematics", damped, rng)
+    exec(example(Subject.of("fit", damped), found), {"fit": damped})
+    expected, observed = capsys.readouterr().out.split("observed")
+    assert expected.startswith("expected")
+    assert first_number(observed) == pytest.approx(0.9 * first_number(expected))
+
+
+def first_number(text):
+    return float(re.search(r"-?[\d.]+(e-\d+)?", text)[0])

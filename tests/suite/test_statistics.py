@@ -13,12 +13,15 @@ from scipy import stats
 from overfit_laws import evidence
 from overfit_laws.evidence import ERROR, MISS, Budget, Spread
 from overfit_laws.failure import LawFailed
-from overfit_laws.problems.designs import Setting, line, sine
-from overfit_laws.problems.expectations import QUANTITIES, solve
+from overfit_laws.problems.designs import Setting, line, sine, sine_setting
+from overfit_laws.problems.expectations import LinearFit, solve
+from overfit_laws.problems.smoothers import descend, smallest_norm
 
 SHARE = Budget().total / Budget().shares
 LOOSE = 0.05
 RUNS = 1000
+# Each quantity as so much training MSE plus so much test MSE.
+QUANTITIES = {"training MSE": (1, 0), "test MSE": (0, 1), "gap": (-1, 1)}
 
 
 def test_the_budget_is_one_in_a_million_and_cannot_be_overspent():
@@ -81,6 +84,49 @@ def test_an_effect_too_small_to_simulate_is_refused():
         evidence.mean_plan(0.0, Spread.bounded(-1, 1), SHARE)
 
 
+def spread_of(fit, quantity):
+    """A quantity is a quadratic form in z, the training noise followed by the test noise."""
+    (m, n), truth, sigma = fit.weights.shape, fit.setting.truth, fit.setting.sigma
+    residuals = (  # each is offset + mixing @ z
+        (truth - fit.hat @ truth, np.hstack([np.eye(n) - fit.hat, np.zeros((n, m))])),
+        (fit.target - fit.weights @ truth, np.hstack([-fit.weights, np.eye(m)])),
+    )
+    matrix = vector = 0
+    for share, (offset, mixing) in zip(QUANTITIES[quantity], residuals, strict=True):
+        matrix += share * sigma**2 * mixing.T @ mixing / len(offset)
+        vector += share * 2 * sigma * mixing.T @ offset / len(offset)
+    return Spread.quadratic(matrix, vector)
+
+
+def slipped():
+    fit = solve(sine_setting(8, 3))
+    return LinearFit(fit.setting, np.roll(fit.hat, 1, axis=1), fit.weights)
+
+
+LINEAR_FITS = {
+    "least squares": lambda: solve(Setting(line(12), sine, 0.5, 3)),
+    "overfit, at new inputs": lambda: solve(sine_setting(15, 12)),
+    "ridge": lambda: solve(sine_setting(15, 9, alpha=0.01)),
+    "stopped early": lambda: descend(sine_setting(15, 12), steps=20),
+    "past interpolation": lambda: smallest_norm(sine_setting(15, 29)),
+    "not symmetric": slipped,
+}
+
+
+@pytest.mark.parametrize("name", LINEAR_FITS)
+def test_simulation_bears_out_the_closed_form_of_the_gap(name, rng):
+    """The laws take their expectations from `LinearFit`. Here real noise is drawn instead."""
+    fit = LINEAR_FITS[name]()
+
+    def gaps(trials):
+        y = fit.setting.observe(rng, trials)
+        fresh = fit.target + fit.setting.sigma * rng.standard_normal((trials, len(fit.weights)))
+        training = np.mean((y - y @ fit.hat.T) ** 2, axis=1)
+        return np.mean((fresh - y @ fit.weights.T) ** 2, axis=1) - training
+
+    evidence.mean_is(gaps, fit.gap, spread_of(fit, "gap"), "the simulated gap")
+
+
 @pytest.mark.parametrize("quantity", QUANTITIES)
 def test_the_spread_of_a_fit_is_the_variance_of_its_errors(quantity):
     """Three-point Gauss-Hermite quadrature is exact for the square of a quadratic form."""
@@ -92,7 +138,9 @@ def test_the_spread_of_a_fit_is_the_variance_of_its_errors(quantity):
     test = np.mean((fit.target + noise[:, 4:] - y @ fit.weights.T) ** 2, axis=1)
     assert [chance @ training, chance @ test] == pytest.approx([fit.training, fit.test])
     values = np.dot(QUANTITIES[quantity], [training, test])
-    assert chance @ (values - chance @ values) ** 2 == pytest.approx(fit.spread(quantity).variance)
+    assert chance @ (values - chance @ values) ** 2 == pytest.approx(
+        spread_of(fit, quantity).variance
+    )
 
 
 def failures(assertion):
@@ -135,7 +183,7 @@ def bounded(rng, scale):
 def gap(rng, scale):
     """The gap of a correct model with n = 12, p = 8 and σ² = scale, taken to be 1."""
     fit = solve(Setting(line(12), np.zeros_like, 1.0, 7))
-    spread = fit.spread("gap")
+    spread = spread_of(fit, "gap")
 
     def sample(trials):
         y, fresh = np.sqrt(scale) * rng.standard_normal((2, trials, 12))
