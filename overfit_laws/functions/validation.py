@@ -55,7 +55,7 @@ def _traits_of_split(version: Callable[..., tuple[Array, Array]], rng: np.random
     layout = np.sum(steps > 1) <= 1, np.ptp(steps) <= 1  # one block, perhaps wrapped; even strides
     ends = (test[0] == 0, test[-1] == 399) if layout[0] and test == other[1] else None
     varies = test == again[1], test == other[1]
-    shared = bool({*train} & {*test}), {*test} <= {*train}
+    shared = bool({*train} & {*test}), {*test} <= {*train}, train == other[0]
     return counts, covered, repeats, shared, layout, ends, varies
 
 

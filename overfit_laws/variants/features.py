@@ -253,6 +253,8 @@ def pooled(statistic, train, other):
             (each - a.mean(0)) / pooled(np.std, a, b) for each in (a, b)
         ),
         "the two results exchanged": lambda right, a, b: right(a, b)[::-1],
+        "the scaled train alone": lambda right, a, b: right(a, b)[0],
+        "the scaled other alone": lambda right, a, b: right(a, b)[1],
         "the scaled train, twice": lambda right, a, b: right(a, a),
     },
     LEAK,

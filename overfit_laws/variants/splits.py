@@ -69,6 +69,10 @@ mistakes(
         "a training set that lacks one row": lambda a, b: (a[1:], b),
         "a test set that lacks one row": lambda a, b: (a, b[1:]),
         "a training set only as large as the test set": lambda a, b: (a[: len(b)], b),
+        "the first rows as the training set, whichever are drawn for the test": lambda a, b: (
+            np.arange(len(a)),
+            b,
+        ),
         "rows numbered from 1": lambda a, b: (a + 1, b + 1),
     },
     PARTITION,
@@ -85,7 +89,7 @@ mistakes(
 mistakes(
     "split",
     {
-        "a coin for each row, so a test set of varying size": coin_flips,
+        "a test set whose size varies by chance, as with a coin for each row": coin_flips,
         "the last n − n_test rows as the test set, with no shuffle": lambda n, k, rng: rest(
             n, np.arange(k, n)
         ),
@@ -302,6 +306,13 @@ def scaled_before_splitting(right, X, y, alpha, folds):
     method = method_of(right)
     scaled = replace(method, scaler=method.scaler or (lambda columns: columns.std(0))).design(X)
     return np.mean([replace(method, scaler=None).held_out(scaled, y, alpha, f) for f in folds])
+
+
+@mistake("cv_error", "each fold scored by a fit to the next fold alone", REFITS)
+def next_fold(right, X, y, alpha, folds):
+    return other_rows(
+        lambda others, fold, all_, i: (folds[(i + 1) % len(folds)], fold), right, X, y, alpha, folds
+    )
 
 
 @mistake("cv_error", "fits that keep the training rows of the folds before", MEMBERSHIP)

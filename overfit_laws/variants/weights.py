@@ -230,6 +230,9 @@ mistakes(
         "ridge with the penalty added after XᵀX is inverted": lambda X, y, a: (
             (inv(X.T @ X) + a * exempt(X)) @ X.T @ y
         ),
+        "ridge with the penalty on the slopes added to Xᵀy": lambda X, y, a: solve(
+            X.T @ X, X.T @ y + a * np.diag(exempt(X))
+        ),
         "ridge with no inverse": lambda X, y, a: (X.T @ X + a * exempt(X)) @ X.T @ y,
     },
     TWINS,
@@ -244,6 +247,9 @@ mistakes(
         "the mean of y as the constant, with slopes fitted to uncentred columns": lambda X, y, a: (
             np.r_[y.mean(), slopes_alone(X, y - y.mean(), a)]
         ),
+        "the mean of y as the constant, with slopes fitted without one": lambda X, y, a: np.r_[
+            y.mean(), slopes_alone(X, y, a)
+        ],
         "ridge with the penalty on standardised weights, in X's own units": converted_back,
         "the lasso, in place of ridge": Method().lasso,
     },
@@ -325,9 +331,17 @@ mistakes(
     {
         "the least-squares slopes, each moved toward 0 by alpha/2n": lambda a, n: a / (2 * n),
         "the least-squares slopes, each moved toward 0 by alpha/n": lambda a, n: a / n,
+        "the least-squares slopes, each moved toward 0 by alpha/2": lambda a, n: a / 2,
+        "the least-squares slopes, each moved toward 0 by alpha": lambda a, n: a,
     },
     PULL,
 )(thresholded)
+
+
+@mistake("lasso", "the least-squares weights, with slopes below alpha/2n made 0", SOFT)
+def dropped(right, X, y, alpha):
+    w = lstsq(X, y)[0]
+    return w * (abs(w) > method_of(right).prices(X, alpha) / (2 * len(y)))
 
 
 @mistake("lasso", "one sweep of coordinate descent from zeros", PULL)
