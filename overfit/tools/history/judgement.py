@@ -267,7 +267,9 @@ class Run:
         if self.held_out and n == FEWEST_POINTS:
             first, second = np.diff(self.held_out.points)
             peak = first > RISE and second < -RISE
-            if not (peak or (second > RISE and not self.held_out.rise())):
+            # A last step this small counts only if the first loss is an outlier.
+            dwarfed = abs(second) > FALL / 3 and np.ptp(values[1:]) < FALL / 3 * np.ptp(values)
+            if not (peak or dwarfed or (second > RISE and not self.held_out.rise())):
                 return None
             evidence = (
                 "Validation loss went {}, {}, {}, and three points cannot tell that from noise."
@@ -287,7 +289,7 @@ class Run:
         rise, rate = held_out.rise(), held_out.fall_rate(FALL)
         # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
         recovering = held_out.trough < np.median(held_out.positions) and rate > 2 * rise > 0
-        if recovering or (rate and rise <= RISE and values[-1] < values[0]):
+        if recovering or (rate and rise <= RISE and values.argmin() >= len(values) // 2):
             evidence = say("Validation loss is still falling, and ends at {}.", values[-1])
             return HistoryVerdict.IMPROVING, evidence, "Train longer."
         if rise <= RISE:
@@ -325,7 +327,7 @@ class Run:
 
 def _climbed(train: Trend, values: Floats) -> bool:
     """Whether training loss went up and stayed up, undoing a third of its progress."""
-    start, lowest = train.level[1 if len(values) > 5 else 0], train.level.min()
+    start, lowest = train.level[1 if len(values) > 3 else 0], train.level.min()
     undone = np.median(values[-max(3, len(values) // 25) :]) - lowest > (start - lowest) / 3
     return bool(undone) and train.rise() > max(BLOW_UP, 2 * train.margin(train.width, 3))
 

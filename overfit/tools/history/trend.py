@@ -75,26 +75,28 @@ class Trend:
         """The closing rate of fall, per length of the run, if clearly above `least`; else zero.
 
         The latest points say most about what comes next, so a longer stretch is consulted only
-        while noise leaves the question open.
+        while noise leaves the question open. A loss curve flattens, and a straight line through
+        such a stretch would give the rate at its middle, so the line is drawn against 1 / time.
         """
         n = len(self.points)
         since_lowest = n - 1 - (n // 2 + int(self.points[n // 2 :].argmin()))
         second_half = self.smooth[(n - 1) // 2] - min(self.smooth[-1], self.points[-1])
-        # A short slide that sets no record, or ends a level second half, is noise that wanders.
-        stale = since_lowest > (0.22 * n if self.width > 1 else 0)
+        # A slide with no recent record, or that ends a level second half, is noise that wanders.
+        stale = since_lowest > (1 + n / 10 if self.width > 1 else 0)
         if stale or second_half < least * (n // 2) / n:
             return 0.0
+        time = (1 - n) / np.arange(1, n + 1)  # the last step is 1 / n
         for share in (0.2, 0.35, 0.5, 0.65):
-            tail = self.points[-max(2 if n < 6 else 3, round(share * n)) :]
-            i, j = np.triu_indices(len(tail), 1)
-            rate = -n * float(np.median((tail[j] - tail[i]) / (j - i)))  # Theil and Sen's slope
-            error = n * self.noise / np.sqrt(len(tail) * (len(tail) ** 2 - 1) / 12)
+            count = max(2 if n < 6 else 3, round(share * n))
+            x, y, (i, j) = time[-count:], self.points[-count:], np.triu_indices(count, 1)
+            rate = -float(np.median((y[j] - y[i]) / (x[j] - x[i])))  # Theil and Sen's slope
+            error = self.noise / np.sqrt(count * x.var())
             if rate > max(least, CLEAR * error):
                 return rate
             if rate + CLEAR * error < least:
                 return 0.0
-        # Too noisy to be sure, but a steep fall that has just set a record is likelier than not.
-        return rate if since_lowest <= n / 10 and rate > max(4 * least, error) else 0.0
+        # Too noisy to be sure, but a steep fall with a recent record is likelier than not.
+        return rate if rate > max(4 * least, error) else 0.0
 
 
 def measure(positions: Floats, losses: Floats, scale: float) -> Trend:

@@ -99,6 +99,27 @@ def test_three_epochs_overfit_only_if_training_loss_fell(train, verdict):
     assert overfit.history(train, [0.4, 0.52, 0.71]).verdict == verdict
 
 
+@pytest.mark.parametrize("last", [0.97, 1.03])
+def test_three_epochs_cannot_tell_a_small_last_step_from_a_huge_first_loss(last):
+    assert overfit.history([3.4, 0.55, 0.53], [3.5, 1, last]).verdict == "inconclusive"
+
+
+def test_a_run_that_patience_stopped_is_not_told_to_train_longer():
+    validation = np.r_[np.linspace(1.5, 0.8, 120), np.full(20, 0.81)]
+    validation += 0.02 * (np.arange(140) % 3 == 0)
+    assert overfit.history(steady_fall(140), validation).verdict == "plateau"
+
+
+def test_a_fall_in_the_middle_of_a_ragged_run_is_not_its_closing_rate():
+    validation = np.exp(-np.arange(20) / 3) + 0.01 * (-1) ** np.arange(20)
+    assert overfit.history([], validation).verdict == "plateau"
+
+
+def test_a_slide_that_stays_above_an_early_record_is_not_improving():
+    validation = [1.2, 1.16, 1.13, 1.11, 1.13, 1.126, 1.12, 1.116, 1.112]
+    assert overfit.history([], validation).verdict == "plateau"
+
+
 def test_a_short_run_that_got_worse_is_not_told_to_train_longer():
     assert overfit.history([0.5, 0.2], [0.4, 0.6]).next_step.startswith("Keep epoch 0")
 
