@@ -33,6 +33,8 @@ class Layout:
 def find_table(grid: Grid, wanted: Sequence[str]) -> Layout:
     """Lay out a grid whose header, if there is a choice, is the row with the `wanted` names."""
     grid = grid.keep(_any(grid.cells, ~pl.all().str.contains(_RULE)))
+    if wanted and all(by_number([name]) for name in wanted):
+        grid = grid.keep(~_comments(grid))  # no name is asked for, so no comment is a header
     if grid.cells.is_empty():
         raise ValueError(f"{grid.source} is empty")
     sample = _shapes(grid.cells.head(SAMPLE_LINES))

@@ -166,6 +166,11 @@ def test_a_table_without_a_header_keeps_its_first_row(path, text, wanted):
     assert "holds values" in table.notes[0]
 
 
+def test_comments_above_a_table_without_a_header_are_skipped(path):
+    path.write_text("# made by a script\n# version 2\n1.5 10\n2 20.25\n3 35\n4 41\n")
+    assert read_table(path, ["column 2"]).numbers("column 2").tolist() == Y
+
+
 @pytest.mark.parametrize("first", ["0,1", "2019,2020"])
 def test_a_first_row_like_a_header_is_data_if_the_columns_are_asked_for_by_number(path, first):
     path.write_text(CLEAN.replace("x,y", first))
