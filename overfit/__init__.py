@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from .tools.diagnosis.report import Verdict as Verdict
     from .tools.flatfield.flatten import FlatField as FlatField
     from .tools.flatfield.flatten import flatten as flatten
-    from .tools.history.judgement import History as History
     from .tools.history.logs import history as history
+    from .tools.history.result import History as History
 
 _HOMES = {
     "Curve": ".polynomial.selection",
     "ExpectedErrors": ".polynomial.theory",
     "FlatField": ".tools.flatfield.flatten",
-    "History": ".tools.history.judgement",
+    "History": ".tools.history.result",
     "Interval": ".polynomial.model",
     "Model": ".polynomial.model",
     "PolynomialRegression": ".polynomial.estimator",

@@ -16,28 +16,33 @@ SIDES = TRAINING | VALIDATION | TEST
 EPOCHS = ["epoch", "epochs", "epoch num", "epoch number", "epoch idx", "ep"]
 STEPS = ["step", "global step", "current steps", "steps", "iteration", "iter", "round"]
 PHASES = ["phase", "split", "mode", "stage", "set", "subset", "dataset", "type", "loss type"]
+PHASES += ["data", "dir name", "variable"]  # as Keras for R, tbparse and pandas' melt call it
 _LOSS = {"loss", "losses"}
 _WHOLE = {"epoch", "total", "avg", "average", "mean", "metrics", "history"}
 _BATCH = {"step", "batch", "iter"}
 _DERIVED = {"best", "min", "max", "std", "stdv", "scale", "weight", "gap", "type"}
 _ERROR = re.compile(
     r"\b(loss(es)?|m?err(ors?)?|r?msl?e|s?map?e|mphe|l[12]|cost|nll|nloglik|deviance|perplexity|ppl"
-    r"|[wc]er|(cross)?entropy|huber|quantile|poisson|gamma|tweedie|multi class)\b"
+    r"|[wc]er|b?ce|(cross)?entropy|kld?|hinge|huber|quantile|poisson|gamma|tweedie|multi class"
+    r"|brier|crps|fid|lpips)\b"
 )
 _SCORE = re.compile(
     r"\b(acc(s|uracy|uracies)?|(pr|roc)?auc(pr)?|au(ro|pr)c|f1|r2|m?io ?u|dice|jaccard|precision"
-    r"|recall|m?ap|ndcg|mcc|kappa|bleu|rouge|psnr|ssim|pearsonr?|spearmanr?|correlation|scores?)\d*\b"
+    r"|recall|m?ap|ndcg|mrr|mcc|kappa|bleu|rouge|exact match|psnr|ssim|pearsonr?|spearmanr?"
+    r"|correlation|similarity|reward|top|pre(?= \d)|scores?)\d*\b"
 )
+_CLOCK = re.compile(r"^(epoch|step|iter)$|time$|seconds?$")
 _NUMBERED = re.compile(r"valid(ation)?_\d+")  # what boosters call the sets that they are given
-_BOOSTED = re.compile(
-    rf"{_NUMBERED.pattern}|^learn/|^(test-|valid ).*-mean$"
-    r"|^\w+/(rmsl?e|map?e|l[12]|[\w-]*log(loss|lik)|m?error|auc(pr)?|ndcg.*)$"
+BOOSTED = re.compile(  # the names that XGBoost, LightGBM and CatBoost give
+    rf"{_NUMBERED.pattern}|^learn/|^(test-|valid ).*-mean$|^\w+/(rmsl?e|map?e|mphe|l[12]|huber|fair"
+    r"|quantile|poisson|gamma|tweedie|map|ndcg|pre|auc(pr|_mu)?|average_precision"
+    r"|[\w-]*(logloss|loglik|deviance)|(m|multi_|binary_)?error)(@.*)?$"
 )
 
 
 def words(name: str) -> list[str]:
     """The words of "valLoss", "Val Loss", "val0_loss" or "val/loss"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name).lower()
     return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)(?=loss)|(?<=[a-z]{3})(?=\d)", " ", spaced))
 
 
@@ -59,11 +64,6 @@ def sign(name: str) -> int:
     if _ERROR.search(said):
         return -1 if "neg" in words(name) else 1
     return -1 if _SCORE.search(said) else 0
-
-
-def is_boosted(names: Sequence[str]) -> bool:
-    """Whether the columns are named as XGBoost, LightGBM and CatBoost name theirs."""
-    return any(map(_BOOSTED.search, names))
 
 
 def curve_columns(
@@ -95,11 +95,13 @@ def curve_columns(
 def _candidates(log: Log, named: list[str]) -> list[str]:
     """The losses; where none is held out, the columns of one other metric, an error if possible."""
     plain = [n for n in log.names if not (_DERIVED & set(words(n)) or log.missing(n).all())]
+    plain = [name for name in plain if not _CLOCK.search(" ".join(words(name)))]
     losses = (is_ultralytics(log) and loss_parts(log)[0]) or list(filter(is_loss, plain))
     metrics = sorted((n for n in plain if sign(n) or _NUMBERED.match(n)), key=sign, reverse=True)
-    bare = [name for name in plain if name.lower().partition("/")[0] in SIDES]  # val, or eval/own
-    metrics = metrics or (bare if _held_out(log, bare) else [])
-    chosen = named or _held_out(log, losses) or _held_out(log, metrics) or losses or metrics
+    # A metric of the user's own is known by having a column on each side.
+    kinds = [_qualifiers(name) for name in plain]
+    own = [name for name in _held_out(log, plain) if kinds.count(_qualifiers(name)) > 1]
+    chosen = named or _held_out(log, losses) or _held_out(log, metrics) or losses or metrics or own
     if not chosen or chosen[0] in losses:
         return losses
     twins = [name for name in plain if _qualifiers(name) == _qualifiers(chosen[0])]

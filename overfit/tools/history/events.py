@@ -16,12 +16,13 @@ Event = tuple[str, float, float]  # a metric, a step and a value
 
 def widened(log: Log, clock: str | None) -> Log:
     """A table of keys and values with a column for each key. Any other log stays as it is."""
-    key, value = called(log, KEYS), called(log, ["value", "metric value"])
+    phase, value = called(log, PHASES), called(log, ["value", "metric value"])
+    key = called(log, KEYS) or phase
     if not (key and value):
         return log
-    clock, phase = log.find(clock) if clock else called(log, STEPS + EPOCHS), called(log, PHASES)
+    clock = log.find(clock) if clock else called(log, STEPS + EPOCHS)
     keys = log.text(key).astype(str)
-    keys = log.text(phase).astype(str) + "/" + keys if phase else keys
+    keys = log.text(phase).astype(str) + "/" + keys if phase and phase != key else keys
     steps = np.nan_to_num(log.numbers(clock)) if clock else np.zeros(len(log))
     rows = np.flatnonzero(~log.missing(value))
     if run := called(log, ["run id", "run uuid", "run"]):  # one after another, as they first appear

@@ -12,12 +12,13 @@ import numpy as np
 from overfit.common.text import read_bytes
 from overfit.polynomial.inputs import Floats
 
-from .columns import EPOCHS, STEPS, called, curve_columns, is_boosted, is_loss, sign
+from .columns import BOOSTED, EPOCHS, STEPS, called, curve_columns, is_loss, sign
 from .events import read_tensorboard, widened
-from .judgement import History, Losses, judge
+from .judgement import judge
 from .records import Log, frame_records, is_json, listing, read_json, records
+from .result import History, Losses
 from .rows import Column, carried, last_run, read_losses
-from .ultralytics import double_softmax, ultralytics_notes
+from .ultralytics import double_softmax, is_ultralytics, ultralytics_notes
 
 SIGNS = {"both": [-1, -1], "train": [-1, 1], "validation": [1, -1], "neither": [1, 1]}
 
@@ -46,10 +47,10 @@ def history(
     if score is not None and score not in SIGNS:
         raise ValueError(f"score must be one of {', '.join(map(repr, SIGNS))}, not {score!r}")
     train, validation = ([n] if isinstance(n, str) else list(n or ()) for n in (train, validation))
-    labels = None
+    signs = SIGNS.get(score or "")
     if validation_losses is not None:
         lists = {"train_losses": log, "validation_losses": validation_losses}
-        labels = [str(getattr(curve, "name", "")) for curve in lists.values()]
+        signs = signs or [sign(str(getattr(curve, "name", ""))) for curve in lists.values()]
         table: Log = records("the history", {n: _sequence(n, v) for n, v in lists.items()})
     elif hasattr(log, "columns"):
         table = frame_records("the data frame", log)
@@ -67,7 +68,7 @@ def history(
             path, [*train, *validation], sheet=sheet, decimal=decimal, dates=dates, data=data
         )
     table = widened(table, epoch)
-    return _judge_last_run(table, curve_columns(table, train, validation), epoch, score, labels)
+    return _judge_last_run(table, curve_columns(table, train, validation), epoch, signs)
 
 
 def _refuse_console_output(path: Path, lines: list[bytes]) -> None:
@@ -89,11 +90,7 @@ def _sequence(name: str, losses: Any) -> list[Any]:
 
 
 def _judge_last_run(
-    log: Log,
-    names: tuple[list[str], list[str]],
-    clock: str | None,
-    score: str | None,
-    labels: list[str] | None,
+    log: Log, names: tuple[list[str], list[str]], clock: str | None, signs: list[int] | None
 ) -> History:
     if not len(log):
         raise ValueError(f"{log.path} has no losses in it")
@@ -109,33 +106,29 @@ def _judge_last_run(
     if len(log) > 2 and not np.ptp(epochs) and not (np.diff(carried(steps)) > 0).any():
         epochs = rows
         notes.append(f"{clock!r} never changes, so the rows are counted instead, from 0.")
-    if clock in (None, step) and is_boosted([train.name, validation.name]):
+    if clock in (None, step) and any(BOOSTED.search(c.name) for c in (train, validation)):
         epochs, unit = epochs + (epochs.min() == 0), "round"
+    elif clock == step and "/epoch_" in train.name:  # Keras' steps in TensorBoard
+        unit = "epoch"
 
-    # A table may list all of training and then all of validation, and that drop starts no run.
     runs, last = last_run(epochs, steps, train.logged | validation.logged)
-    if train.name == validation.name and last_run(epochs, steps, train.logged)[1].all():
-        runs, last = last_run(epochs, steps, validation.logged)
-        last |= train.logged
+    if np.diff(train.logged[train.logged | validation.logged]).sum() == 1:
+        # All of one curve is listed and then all of the other, and that drop starts no run.
+        runs, last = last_run(epochs, steps, train.logged)
+        last = np.where(train.logged, last, last_run(epochs, steps, validation.logged)[1])
     if runs > 1:
         notes.append(f"The log holds {runs} runs, and only the last is judged.")
-    training, held_out = (c.curve(epochs, last) for c in (train, validation))
+    training, held_out = (c.curve(epochs, steps, last) for c in (train, validation))
     if unit == "step" and _counts_epochs(held_out.epochs, training.epochs):
         share = (training.epochs + 1) / (training.epochs[-1] + 1)
         at = np.ceil(share * len(held_out.epochs)) - 1 + held_out.epochs[0]
         training, unit = replace(training, epochs=at), "epoch"
-    signs, doubt = _signs(training, held_out, labels) if score is None else (SIGNS[score], [])
+    signs, doubt = _signs(training, held_out, signs or [sign(train.name), sign(validation.name)])
     inflated, caveat = double_softmax(log, training.values, held_out.values)
     notes += [*doubt, *_about_columns(log, train, validation)]
-    return judge(
-        replace(training, sign=signs[0]),
-        replace(held_out, sign=signs[1]),
-        steps=steps[last & validation.logged],
-        unit=unit,
-        runs=runs,
-        notes=(*notes, *ultralytics_notes(log, epochs, last), *caveat),
-        comparable=not inflated,
-    )
+    notes += [*ultralytics_notes(log, epochs, last), *caveat]
+    training, held_out = replace(training, sign=signs[0]), replace(held_out, sign=signs[1])
+    return judge(training, held_out, unit, runs, notes, comparable=not inflated)
 
 
 def _counts_epochs(validated: Floats, trained: Floats) -> bool:
@@ -144,11 +137,8 @@ def _counts_epochs(validated: Floats, trained: Floats) -> bool:
     return bool(consecutive and trained.max(initial=0) > 2 * validated[-1] + 1)
 
 
-def _signs(
-    training: Losses, validation: Losses, labels: list[str] | None
-) -> tuple[list[int], list[str]]:
-    """1 for a loss and -1 for a score, with a note if a curve with no telling name rises."""
-    said = [sign(name) for name in labels or (training.name, validation.name)]
+def _signs(training: Losses, validation: Losses, said: list[int]) -> tuple[list[int], list[str]]:
+    """1 for a loss and -1 for a score, with a note if a curve rises whose sign was `said` as 0."""
     train, held_out = curves = training.finite()[1], validation.finite()[1]
     rising = [
         not own and len(v) > 1 and np.quantile(v[1:], 0.1) > v[0]
@@ -189,6 +179,6 @@ def _about_columns(log: Log, train: Column, validation: Column) -> list[str]:
     kinds = " or ".join(kind for kind, column in columns.items() if not column.logged.any())
     if kinds:
         return [f"No {kinds} loss was found in {log.path}; {listing(log.names)}."]
-    if is_boosted([validation.name]) or (sign(validation.name) and not is_loss(validation.name)):
+    if BOOSTED.search(validation.name) or not (is_loss(validation.name) or is_ultralytics(log)):
         return [f"Training is {train.name!r}, and validation is {validation.name!r}."]
     return []

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from overfit.common.figure import CHOSEN, NEUTRAL, TRAINING, VALIDATION, panels, plain
 
 if TYPE_CHECKING:
-    from .judgement import History
+    from .result import History
 
 
 def history_figure(history: "History") -> Figure:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -35,15 +36,12 @@ class Records:
         return tuple(self.columns)
 
     def find(self, name: str) -> str:
-        for candidate in (name, *self.columns):
-            if candidate in self.columns and candidate.casefold() == name.casefold():
-                return candidate
+        if found := [known for known in self.columns if known.casefold() == name.casefold()]:
+            return name if name in found else found[0]
         raise ValueError(f"{self.path} has no column {name!r}; {listing(self.names)}")
 
     def missing(self, name: str) -> NDArray[np.bool_]:
-        missing = np.ones(self.length, bool)
-        missing[list(self.columns[name])] = False
-        return missing
+        return ~np.isin(np.arange(self.length), list(self.columns[name]))
 
     def text(self, name: str) -> NDArray[np.object_]:
         cells = np.full(self.length, None)
@@ -63,8 +61,7 @@ class Records:
 
 def listing(names: Sequence[str]) -> str:
     """The end of a message that says which columns there are."""
-    more = f" and {len(names) - 60} more" if len(names) > 60 else ""
-    return f"its columns are {', '.join(repr(name[:60]) for name in names[:60]) or 'none'}{more}"
+    return f"its columns are {shorten(', '.join(map(repr, names)), 1500) or 'none'}"
 
 
 def is_json(path: Path, data: bytes) -> bool:
@@ -75,13 +72,9 @@ def is_json(path: Path, data: bytes) -> bool:
 
 def read_json(path: Path, data: bytes) -> Records:
     """Read one JSON value, or several in a row as in JSON Lines."""
-    text, values = decode(data, path), []
-    parse, blank = json.JSONDecoder().raw_decode, re.compile(r"[\s\ufeff]*")
-    end = 0
+    text = re.sub(r"\}(?=\s*\{)", "},", decode(data, path).replace("\ufeff", ""))
     try:
-        while (gap := blank.match(text, end)) and gap.end() < len(text):
-            value, end = parse(text, gap.end())
-            values.append(value)
+        values = json.loads(f"[{text}]")
     except json.JSONDecodeError as error:
         raise ValueError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from None
     except RecursionError:
@@ -112,20 +105,17 @@ def frame_records(source: str, frame: Any) -> Records:
     """Read a data frame, whose NaN is an empty cell, except where a full column ends in NaN."""
     if getattr(getattr(frame, "index", None), "name", None) not in (None, *frame.columns):
         frame = frame.reset_index()
-    columns = {
-        str(name).strip(): {
-            row: cell
-            for row, cell in enumerate(frame[name])
-            if str(cell) not in ("nan", "None", "<NA>")
-        }
-        for name in frame.columns
-    }
+    columns = {str(name).strip(): _filled(frame[name]) for name in frame.columns}
     # A row that brings a new column, such as a test or a summary, is no longer training.
     newest = max((min(cells, default=0) for cells in columns.values()), default=0)
     for cells in columns.values():
         if len(cells) > max(newest, 1) and max(cells) == len(cells) - 1:
             cells.update(dict.fromkeys(range(len(cells), len(frame)), np.nan))
     return Records(source, columns, len(frame))
+
+
+def _filled(cells: Any) -> dict[int, Any]:
+    return {row: cell for row, cell in enumerate(cells) if str(cell) not in ("nan", "None", "<NA>")}
 
 
 def _lists(log: Mapping[Any, Any], prefix: str = "") -> dict[str, list[Any]]:
@@ -136,7 +126,7 @@ def _lists(log: Mapping[Any, Any], prefix: str = "") -> dict[str, list[Any]]:
             lists[f"{prefix}{name}"] = list(value.values())  # as pandas writes a column
         elif isinstance(value, Mapping):
             lists |= {} if prefix else _lists(value, f"{name}/")
-        elif isinstance(value, list | tuple | np.ndarray):
+        elif isinstance(value, list | tuple) or np.ndim(value):
             lists[f"{prefix}{name}"] = list(value)
     return lists
 

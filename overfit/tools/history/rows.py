@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from overfit.polynomial.inputs import Floats
+from overfit.polynomial.inputs import Floats, Indices, Mask
 
 from .columns import PHASES, TEST, TRAINING, VALIDATION, called, is_loss, words
-from .judgement import Losses
 from .records import Log
+from .result import Losses
 from .ultralytics import is_ultralytics
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -21,10 +18,11 @@ class Column:
 
     name: str
     values: Floats
-    logged: Flags
+    logged: Mask
 
-    def curve(self, epochs: Floats, run: Flags) -> Losses:
-        return Losses(epochs[run & self.logged], self.values[run & self.logged], self.name)
+    def curve(self, epochs: Floats, steps: Floats, run: Mask) -> Losses:
+        rows = run & self.logged
+        return Losses(epochs[rows], steps[rows], self.values[rows], self.name)
 
 
 def read_losses(
@@ -53,11 +51,15 @@ def read_losses(
 def carried(epochs: Floats) -> Floats:
     """The epochs, with each gap filled from above, or from below at the top."""
     given = np.isfinite(epochs)
-    latest = np.maximum.accumulate(np.where(given, np.arange(len(epochs)), given.argmax()))
-    return np.asarray(epochs[latest])
+    return np.asarray(epochs[np.maximum(_latest(given), given.argmax())])
 
 
-def last_run(epochs: Floats, steps: Floats, logged: Flags) -> tuple[int, Flags]:
+def _latest(flags: Mask) -> Indices:
+    """For each row, the last one up to it that is flagged, or -1."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))
+
+
+def last_run(epochs: Floats, steps: Floats, logged: Mask) -> tuple[int, Mask]:
     """How many runs the `logged` rows hold, and the rows that count in the last.
 
     Where the epoch drops, and the step does not rise, training has gone back: to the beginning,
@@ -79,9 +81,8 @@ def _sum(log: Log, names: list[str]) -> Column:
     values, logged = np.zeros(len(log)), np.full(len(log), bool(names))
     given = [~log.missing(name) for name in names]
     for name, rows in zip(names, given, strict=True):
-        latest = np.maximum.accumulate(np.where(rows, np.arange(len(log)), 0))
         with np.errstate(invalid="ignore", over="ignore"):
-            values += log.numbers(name)[latest]
+            values += log.numbers(name)[_latest(rows)]
         logged &= rows
     if names and not logged.any() and all(rows.any() for rows in given):
         logged = max(given, key=lambda rows: int(rows.argmax()))
@@ -116,21 +117,16 @@ def _restore_blanked_nan(log: Log, train: Column, validation: Column) -> None:
     if not 0 < end < len(log) or not train.logged[:end].all() or validation.logged[end:].any():
         return
     going_on = [name for name in log.names if not log.missing(name)[end]]
-    throughout = [name for name in going_on if not log.missing(name).any()]
-    metrics = [name for name in throughout if not _counts_rows(log, name)]
-    if metrics and not any(map(is_loss, going_on)):
+    cells = (cell for name in going_on if not log.missing(name).any() for cell in log.text(name))
+    counters = all(cell.removesuffix(".0").isdigit() for cell in cells)
+    if not counters and not any(map(is_loss, going_on)):
         train.logged[end:], train.values[end:] = True, np.nan
-
-
-def _counts_rows(log: Log, name: str) -> bool:
-    return all(cell.removesuffix(".0").isdigit() for cell in log.text(name))
 
 
 def _restore_zeroed_nan(log: Log, train: Column, validation: Column) -> None:
     """Transformers leaves NaN batches out of its mean, and logs 0.0 once there are no others."""
     rows = np.flatnonzero(train.logged & (train.values != 0))
-    start = rows[-1] + 1 if len(rows) else 0
-    zeros = start + np.flatnonzero(train.logged[start:])
+    zeros = np.flatnonzero(train.logged & (np.arange(len(log)) > rows.max(initial=-1)))
     if not len(zeros):
         return
     later = validation.values[zeros[0] :][validation.logged[zeros[0] :]]
@@ -154,15 +150,13 @@ def _average_batches(validation: Column, epochs: Floats) -> None:
     validation.logged[rows[starts]], validation.values[rows[starts]] = True, means
 
 
-def _after_summary(log: Log, train: Column, steps: Floats) -> Flags:
+def _after_summary(log: Log, train: Column, steps: Floats) -> Mask:
     """The rows after Transformers' closing summary, until training goes on."""
-    rows = np.arange(len(log))
-    closed = np.maximum.accumulate(np.where(log.missing("train_runtime"), -1, rows))
-    trained = np.maximum.accumulate(np.where(train.logged, rows, -1))
-    return np.asarray((closed > trained) & ~(steps > steps[closed]))
+    closed = _latest(~log.missing("train_runtime"))
+    return np.asarray((closed > _latest(train.logged)) & ~(steps > steps[closed]))
 
 
-def _after_fit(train: Column, validation: Column, epochs: Floats, steps: Floats) -> Flags:
+def _after_fit(train: Column, validation: Column, epochs: Floats, steps: Floats) -> Mask:
     """The rows of Lightning's `validate`: an epoch but only one step later, or back in time."""
     rows = np.arange(len(epochs))
     validated, last_trained = rows[validation.logged], rows[train.logged].max(initial=-1)

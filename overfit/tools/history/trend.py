@@ -99,8 +99,10 @@ class Trend:
         return rate if rate > max(4 * least, error) else 0.0
 
 
-def measure(positions: Floats, losses: Floats, scale: float) -> Trend:
-    """The trend of finite losses, of which there is at least one."""
+def measure(positions: Floats, losses: Floats, scale: float) -> Trend | None:
+    """The trend of finite losses, if there are at least two."""
+    if len(losses) < 2:
+        return None
     if len(losses) > MOST_POINTS:
         losses = np.array([_middle(block) for block in np.array_split(losses, MOST_POINTS)])
         positions = np.array([block[-1] for block in np.array_split(positions, MOST_POINTS)])
@@ -113,12 +115,12 @@ def measure(positions: Floats, losses: Floats, scale: float) -> Trend:
     return Trend(positions, level, points, smooth, _noise(points, width), width)
 
 
-def run_scale(train: Floats, validation: Floats) -> float:
+def run_scale(*curves: Floats) -> float:
     """How far the run fell. Its first twentieth can be anything, so the rest sets a limit.
 
-    Training loss counts only below validation's highest, as it may be a sum beside a mean.
+    A curve counts only below the last one's highest, as training may be a sum beside a mean.
     """
-    levels = [measure(losses, losses, 1.0).level for losses in (train, validation) if len(losses)]
+    levels = [trend.level for losses in curves if (trend := measure(losses, losses, 1.0))]
     levels = [np.minimum(level, levels[-1].max()) for level in levels]
     rest = _fall([level[1 + len(level) // 20 :] for level in levels])
     return min(_fall(levels), START * rest or math.inf) or 1.0
@@ -126,7 +128,7 @@ def run_scale(train: Floats, validation: Floats) -> float:
 
 def _fall(curves: list[Floats]) -> float:
     """The deepest fall in any of these curves, or if they only rise, the highest rise."""
-    falls = [(np.max(np.maximum.accumulate(c) - c), np.ptp(c)) for c in curves if len(c)]
+    falls = [(np.max(np.maximum.accumulate(c) - c), np.ptp(c)) for c in curves]
     fall, rise = max(falls, default=(0, 0))
     return float(fall or rise)
 

@@ -4,9 +4,8 @@ import math
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
-from overfit.polynomial.inputs import Floats
+from overfit.polynomial.inputs import Floats, Mask
 
 from .records import Log
 
@@ -31,7 +30,7 @@ def loss_parts(log: Log) -> tuple[list[str], list[str]]:
     return [name for name in parts if f"val/{name.partition('/')[2]}" not in idle], idle
 
 
-def ultralytics_notes(log: Log, epochs: Floats, rows: NDArray[np.bool_]) -> list[str]:
+def ultralytics_notes(log: Log, epochs: Floats, rows: Mask) -> list[str]:
     """The epoch of best.pt among these rows, the last with the highest fitness, and idle parts."""
     if not is_ultralytics(log):
         return []

@@ -36,6 +36,17 @@ def test_a_new_run_may_itself_be_resumed():
     assert (*answer(result), len(result.training.values)) == ("overfit", 3, 2, 8)
 
 
+@pytest.mark.parametrize("by_phase", [True, False])
+def test_a_resumed_run_may_list_all_of_training_before_validation(by_phase):
+    log = [
+        {"epoch": n, "phase": side, "loss" if by_phase else f"{side}_loss": losses[n]}
+        for side, losses in [("train", TRAIN), ("val", VALIDATION)]
+        for n in np.r_[0:6, 4:8]
+    ]
+    result = overfit.history(log)
+    assert (*answer(result), len(result.training.values)) == (*OVERFIT, 8)
+
+
 def test_a_run_goes_on_while_its_steps_rise():
     result = judged(epoch=[0, 1, 2, 3, 4, 0, 1, 2], step=EPOCH, loss=TRAIN, val_loss=VALIDATION)
     assert (*answer(result), result.best_step) == (*OVERFIT, 3)
@@ -58,6 +69,24 @@ def test_a_score_is_known_by_its_name(name):
 def test_an_error_is_judged_before_a_score(name):
     result = judged(acc=EPOCH, val_acc=EPOCH, **{name: TRAIN, f"val_{name}": VALIDATION})
     assert (*answer(result), result.validation.name) == (*OVERFIT, f"val_{name}")
+
+
+@pytest.mark.parametrize("name", ["top1", "F1Score", "exact_match", "sensitivity", "c_index"])
+def test_a_score_with_a_rarer_name_is_found_beside_the_clocks(name):
+    clocks = {"epoch": EPOCH, "train_time": 9, "val_time": 1}
+    result = judged(**clocks, **{name: 1 - TRAIN, f"val_{name}": 1 - VALIDATION})
+    assert (*answer(result), result.metric) == (*OVERFIT, "score")
+
+
+@pytest.mark.parametrize("name", ["brier_score", "fid_score", "bce", "logcosh"])
+def test_an_error_with_a_rarer_name_is_no_score(name):
+    result = judged(**{name: TRAIN, f"val_{name}": VALIDATION})
+    assert (*answer(result), result.metric) == (*OVERFIT, "loss")
+
+
+def test_a_mapping_may_hold_series():
+    log = {"loss": pd.Series(TRAIN), "val_loss": pd.Series(VALIDATION)}
+    assert answer(overfit.history(log)) == OVERFIT
 
 
 def test_a_named_score_is_judged_with_its_twin():
@@ -88,10 +117,13 @@ def test_a_series_is_known_by_its_name():
         {"train": {"logloss": TRAIN}, "eval": {"auc": EPOCH, "logloss": VALIDATION}},
         {"training": {"l2": TRAIN}, "valid_1": {"l2": -EPOCH}, "valid_2": {"l2": VALIDATION}},
         {"learn": {"MultiClass": TRAIN}, "validation": {"MultiClass": VALIDATION}},
+        {"train": {"error@0.7": TRAIN}, "test": {"error@0.7": VALIDATION}},
+        {"train": {"huber": TRAIN}, "valid": {"huber": VALIDATION}},
+        {"validation_0": {"pre@3": 1 - TRAIN}, "validation_1": {"pre@3": 1 - VALIDATION}},
         {"valid l2-mean": VALIDATION, "valid l2-stdv": EPOCH},
         pd.DataFrame({"train-rmse-mean": TRAIN, "test-rmse-mean": VALIDATION, "test-rmse-std": 1}),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_booster_is_told_how_many_rounds_to_set(log):
     result = overfit.history(log)
@@ -138,6 +170,16 @@ def test_a_column_may_give_the_type_of_each_loss(labels):
     assert answer(judged(epoch=np.r_[EPOCH, EPOCH], **columns)) == OVERFIT
 
 
+@pytest.mark.parametrize(
+    ("side", "value", "more"),
+    [("variable", "loss", {}), ("split", "value", {}), ("data", "value", {"metric": "loss"})],
+)
+def test_a_melted_table_is_read(side, value, more):
+    wide = pd.DataFrame({"epoch": EPOCH, "training": TRAIN, "validation": VALIDATION})
+    result = overfit.history(wide.melt("epoch", var_name=side, value_name=value).assign(**more))
+    assert (*answer(result), result.train_loss) == (*OVERFIT, 0.4)
+
+
 def write_events(folder, events):
     """As PyTorch writes them. Keras writes tensors, as `Writer` does."""
     writer = EventFileWriter(str(folder))
@@ -171,6 +213,7 @@ def test_the_two_folders_that_keras_writes_are_one_run(tmp_path):
     for path in tmp_path, next((tmp_path / "validation").iterdir()):
         result = overfit.history(path)
         assert (*answer(result), result.train_loss) == (*OVERFIT, pytest.approx(0.4))
+        assert result.unit == "epoch"
 
 
 def test_event_files_that_cannot_be_read_get_a_message(tmp_path, monkeypatch):
