@@ -47,7 +47,10 @@ HARMLESS = {
     "standardised_inside": {CENTRED},
     "standardised_inside_by_sample_deviation": {CENTRED},
     "global_state": {UNSEEDED, "shuffled"},
-    "unshuffled": {UNSEEDED},
+    "unshuffled": {
+        UNSEEDED,
+        "the first rows as the training set, whichever are drawn for the test",
+    },
     "equal_folds": {"every_row", "the mean over rows, so that a larger fold counts for more"},
     "iterative_solver": {
         "the weights rounded to four decimals",
