@@ -42,7 +42,7 @@ class _Module:
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
             read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
-            # In `mse = mse(y, predicted)` the function is still the one that is judged.
+            # After `f = decorated(f)`, the name still leads to its `def`.
             self.names |= {each.id: (label, node) for each in names if each.id not in read}
         else:
             for child in ast.iter_child_nodes(node):
@@ -125,6 +125,7 @@ class Uses:
                 imported |= _imported(node, module.package)
         local = {node.arg for node in nodes if isinstance(node, ast.arg)}
         local |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        local |= {node.name for node in nodes[1:] if isinstance(node, ast.FunctionDef)}
         inner = {node.value for node in nodes if isinstance(node, ast.Attribute)}
         for node in nodes:
             if node in inner or not isinstance(node, ast.expr) or not (name := _dotted(node)):
@@ -132,8 +133,8 @@ class Uses:
             head, place = name.partition(".")[0], self.submission.watch.place(label, node.lineno)
             if head in imported:
                 yield from self._absolute(imported[head] + name.removeprefix(head), place, seen)
-            elif head == "self" and (method := owner + name.removeprefix(head)) in module.names:
-                yield from self._behind(module, method, place, seen) if method != owner else ()
+            elif head == "self" and (method := f"{owner}.{name.partition('.')[2]}") in module.names:
+                yield from self._behind(module, method, place, seen)
             elif head not in local:
                 yield from self._behind(module, name, place, seen)
 

@@ -100,7 +100,7 @@ class Watched(Watch):
         sys.meta_path.insert(0, self)
         self._stack = os.open(scratch / "stack", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
         faulthandler.enable(self._stack, all_threads=False)
-        if pulse.ASK_FOR_STACK:
+        if sys.platform != "win32" and pulse.ASK_FOR_STACK:
             faulthandler.register(pulse.ASK_FOR_STACK, self._stack, all_threads=False)
 
     @contextmanager

@@ -83,7 +83,7 @@ def test_where_a_course_names_its_files_a_subfolder_is_one_learner(check):
     norm = "import numpy as np\ndef mse(y, p): return np.linalg.norm(y - p) ** 2 / len(y)"
     write(
         {
-            "course.py": COURSE,
+            "with_files.py": COURSE,
             "class/a/src/hw.py": "from aid import mse",
             "class/a/src/aid.py": RIGHT,
             "class/b/hw.py": FOLDS,
@@ -94,7 +94,7 @@ def test_where_a_course_names_its_files_a_subfolder_is_one_learner(check):
     )
     check(
         Path("class"),
-        "--course=course.py",
+        "--course=with_files.py",
         "--require=mse",
         "--chapters=validation",
         *MARKS,
@@ -111,7 +111,7 @@ def test_where_a_course_names_its_files_a_subfolder_is_one_learner(check):
     assert list(found["a"])[-4:] == [*shown[1:], "comment", "seed"]
     assert "hw.py: there is no such file" in found["c"]["comment"]
     assert "numpy.linalg.norm, which the course forbids" in found["d"]["comment"]
-    check(Path("class/a"), "--course=course.py", "-k", LAW, *MATHEMATICS, *RESULTS)
+    check(Path("class/a"), "--course=with_files.py", "-k", LAW, *MATHEMATICS, *RESULTS)
     assert results()["score"] == 1
 
 

@@ -1,5 +1,6 @@
 """Whatever a learner's file holds, its functions are found. These load it in this process."""
 
+import asyncio
 import builtins
 import json
 import os
@@ -11,6 +12,7 @@ import pytest
 
 from overfit_laws import Course, data_files
 from overfit_laws.journal import Journal
+from overfit_laws.shell import Shell
 from overfit_laws.submission import Submission
 from overfit_laws.uses import Uses
 from overfit_laws.watch import Watch
@@ -31,6 +33,9 @@ def load(tmp_path, monkeypatch):
     for name in ("display", "get_ipython"):
         monkeypatch.setattr(builtins, name, None, raising=False)
 
+    loop = asyncio.new_event_loop()
+    monkeypatch.setattr(Shell, "loop", loop)
+
     def load(content, beside=None, name=None, **course):
         is_cells = isinstance(content, list)
         path = tmp_path / "class" / "own" / (name or ("hw.ipynb" if is_cells else "hw.py"))
@@ -42,6 +47,7 @@ def load(tmp_path, monkeypatch):
         return submission
 
     yield load
+    loop.close()
     for name, module in list(sys.modules.items()):
         found = getattr(module, "__dict__", {})
         if str(tmp_path) in f"{found.get('__file__')} {found.get('__spec__')}":
@@ -58,7 +64,10 @@ def notes(submission):
 
 CELLS = {
     "a written module": ["%%writefile two.py\nN = 2", "from two import N as POWER"],
-    "written text": ["%%writefile a.txt\nIt's to the 2", "POWER = int(open('a.txt').read()[-2])"],
+    "written text": [
+        "%%writefile a.txt\nIt's to the 2",
+        "with open('a.txt') as f: POWER = int(f.read()[-2])",
+    ],
     "an appended file": ["%%file a.py\nN = 1", "%%file -a a.py\nPOWER = N + 1", "%run a.py"],
     "a written variable": ["POWER = 2", "%%writefile other.py\nPOWER = 3"],
     "await": ["import asyncio\nPOWER = await asyncio.sleep(0, 2)"],
@@ -87,7 +96,7 @@ def test_a_notebook_runs_as_in_ipython(load, layout):
     assert works(submission)
 
 
-READ = "POWER = int(open({}).read())"
+READ = "import pathlib\nPOWER = int(pathlib.Path({}).read_text())"
 NEIGHBOURS = {
     "run": ("%run settings.py", {"settings.py": "if __name__ == '__main__': POWER = 2"}),
     "run with our names": ("n = 1\n%run -i ./more", {"more.py": "POWER = n + 1"}),
@@ -223,6 +232,7 @@ class K:
         (METHODS, "K.own", None),
         ("import aid\ndef mse(e): return aid.own(e)", "mse", None),
         ("def norm(e): return e\ndef mse(e): return np.linalg.det(norm(e))", "mse", None),
+        ("norm = np.linalg.norm\ndef mse(e):\n    def norm(): ...\n    norm()", "mse", None),
         ("norm = np.linalg.norm\ndef mse(norm): return norm", "mse", None),
         ("def mse(e): return np.linalg.norm(e)\ndef mse(e): return mse(e)", "mse", None),
         ("import fractions\ndef mse(e): return e\nmse = np.linalg.norm([1])", "mse", None),
