@@ -1,7 +1,8 @@
 """Sharing out a file's time, so that a slow function is judged and the file still ends.
 
 A function that has used SLOW seconds goes on with a fixed, smaller set of examples: the anchors of
-the exact laws, and those laws of expectation that alone catch some mistake in the catalogue.
+the exact laws. They pin down a function with one right answer, so only a random one is still given
+the laws of expectation, which take most of the calls.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import pulse
-from .catalogue import known_mistakes
 from .chapters import FOLDERS
 from .failure import DoesNotApply, OutOfTime
 from .journal import Journal
@@ -96,19 +96,9 @@ class Paced(Pace):
 
 def in_smaller_set(case: "Case", cases: Sequence["Case"]) -> bool:
     """Whether a slow function is still judged by this law, of all those that were chosen."""
-    own = [each for each in cases if (each.task, each.tier) == (case.task, case.tier)]
-    exact = {_name(each) for each in own if not _is_of_expectation(each)}
-    if not exact or _name(case) in exact:
-        return True
-    return any(
-        _name(case) in mistake.caught_by and exact.isdisjoint(mistake.caught_by)
-        for mistake in known_mistakes()
-        if (mistake.function, mistake.tier) == (case.task.function.name, case.tier)
-    )
-
-
-def _name(case: "Case") -> str:
-    return case.law.body.__name__.removeprefix("test_")
+    own = (each for each in cases if (each.task, each.tier) == (case.task, case.tier))
+    is_random = bool(case.task.function.traits)
+    return is_random or not _is_of_expectation(case) or all(map(_is_of_expectation, own))
 
 
 def _is_of_expectation(case: "Case") -> bool:

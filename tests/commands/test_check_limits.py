@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,12 +11,13 @@ import pytest
 from overfit_laws import pulse
 from overfit_laws.catalogue import known_mistakes
 from overfit_laws.course import Task
+from overfit_laws.declaration import declared
 from overfit_laws.failure import DoesNotApply, OutOfTime
 from overfit_laws.journal import Journal
 from overfit_laws.judge import Case
 from overfit_laws.pace import PER_FILE, SLOW, Paced, in_smaller_set
 
-from ..suite.laws import LAWS, laws_of
+from ..suite.laws import LAWS, counterexample, laws_of
 from .files import FOLDS, LAW, MATHEMATICS, RESULTS, RIGHT, example_in, graded, results, rows, write
 
 ONE_LAW = ("-k", LAW, *MATHEMATICS, *RESULTS)
@@ -161,14 +163,21 @@ def cases_of(name, tier="mathematics"):
     return {law: Case(LAWS[law], task, tier, [0]) for law in laws_of(name, tier)}
 
 
-def test_the_smaller_set_keeps_a_law_that_catches_each_mistake():
-    for name, tier in {(each.function, each.tier) for each in known_mistakes()}:
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")  # the versions here are wrong on purpose
+def test_the_smaller_set_catches_every_mistake(rng):
+    """That a mistake is caught by the laws which it names is tested with the catalogue."""
+    for name, tier in sorted({(each.function, each.tier) for each in known_mistakes()}):
         cases = cases_of(name, tier)
-        kept = {law for law, case in cases.items() if in_smaller_set(case, [*cases.values()])}
-        assert name != "fit" or tier == "numerics" or len(kept) < len(cases)
+        kept = [law for law, case in cases.items() if in_smaller_set(case, [*cases.values()])]
         for each in known_mistakes():
-            if (each.function, each.tier) == (name, tier) and cases.keys() & each.caught_by:
-                assert kept.intersection(each.caught_by), each.sentence
+            if (
+                (each.function, each.tier) == (name, tier)
+                and kept
+                and {*kept}.isdisjoint(each.caught_by)
+            ):
+                version = partial(each.compute, declared()[name].right)
+                assert any(counterexample(law, name, tier, version, rng) for law in kept), each
 
 
 def test_time_is_shared_out_among_the_functions(tmp_path):
