@@ -137,9 +137,10 @@ def row(name: str, run: Run, points: Mapping[str, float], finished: bool) -> Row
 
 
 def _reason(run: Run) -> str:
-    """The first reason why points are missing."""
-    if first := leading(run.results):
-        return run.problem or f"{first.case}: {cause(first)}"
+    """The first reason why points are missing, and the first call that gave no result."""
+    stopped = (r for r in run.results if r.failure and r.failure.what.startswith("calling "))
+    if firsts := dict.fromkeys(filter(None, [leading(run.results), leading(stopped)])):
+        return run.problem or " ".join(f"{first.case}: {cause(first)}" for first in firsts)
     missing = dict.fromkeys(r.function for r in run.results if r.status is Status.NOT_ATTEMPTED)
     reasons = [f"not attempted: {', '.join(missing)}"] * bool(missing)
     reasons += [note for note in run.notes if "syntax error" in note][:1] * bool(missing)

@@ -16,8 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import overfit
-
 from . import pulse
 from .failure import OutOfTime
 from .pace import Pace
@@ -27,7 +25,8 @@ if TYPE_CHECKING:
     from .subject import Call, Subject
 
 BETWEEN_CALLS = 12.0  # time limits, for the laws' own work and for a teacher's plain test
-_NOT_LEARNERS = [Path(file).parent for file in (__file__, overfit.__file__, os.__file__)]
+_PACKAGE = Path(__file__).parent
+_NOT_LEARNERS = (_PACKAGE, _PACKAGE.with_name("overfit"), Path(os.__file__).parent)
 
 
 class Watch:

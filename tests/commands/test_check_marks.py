@@ -143,6 +143,13 @@ def test_results_have_visibility_a_plain_test_and_a_failure_of_no_weight(check):
     assert results()["visibility"] == "after_due_date"
 
 
+def test_the_comment_names_a_crash_behind_a_more_basic_failure(check):
+    check(f"{WRONG}def folds(n, k, rng): 1 / 0", "--chapters=validation", *MATHEMATICS, *MARKS)
+    comment = rows()["learner.py"]["comment"]
+    assert comment.startswith(LAW)
+    assert comment.endswith("Calling folds: ZeroDivisionError: division by zero")
+
+
 def test_a_file_that_cannot_be_checked_gets_zero_marks(check):
     options = ["--functions=fit,mse", "--points=fit=6,numerics=0.5", *RESULTS]
     code, output = check("def fit(:", *options)
