@@ -6,9 +6,12 @@ sentence can name a failure, and the laws must be able to tell it from the right
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from .declaration import F, Function, declared, import_folder
 
@@ -116,4 +119,11 @@ def variants(function: Function, options: Mapping[str, Any], title: str) -> Iter
     for each in known_mistakes():
         if each.function == function.name:
             yield Variant(each.sentence, partial(each.compute, right), tier=each.tier)
+    yield Variant("the right result, with an argument changed in place", partial(_in_place, right))
     yield from (under(each) for each in departures if len(each) > 1)
+
+
+def _in_place(right: Callable[..., Any], *arguments: Any) -> Any:
+    result = right(*deepcopy(arguments))
+    next(each for each in arguments if isinstance(each, np.ndarray)).flat[0] += 1
+    return result

@@ -15,7 +15,7 @@ LONE_EXAMPLE_LINES = 100  # more would scroll the only failure out of sight
 NOTES_SHOWN = 3
 _TIER_TITLES = {
     "mathematics": "Mathematics: on well-conditioned inputs",
-    "numerics": "Numerics: on years, timestamps, extreme scales, integers and high degrees",
+    "numerics": "Numerics: on inputs that floating point finds hard",
 }
 _ROLES = {
     "failed": r"^FAILED|(?<=  )failed\b",

@@ -246,7 +246,7 @@ def fit(name, shape, order, hw, X, y, w=None, alpha=0.0, rate=0.0, steps=1):
         arguments += [shape(w).copy(), steps, rate]
     result = getattr(hw, name)(*arguments)
     named = dict(zip(order, parts(result, *order) if order[1:] else [result], strict=True))
-    if np.size(named["w"]) == 1 < np.size(named.get("loss")):
+    if np.size(named["w"]) == 1 < np.size(named.get("loss", 0)):
         raise WrongKind("(w, loss)", "(loss, w)", "The weights come first.")
     return shaped(named["w"], *shape(X[0]).shape).ravel(), named.get("loss")
 

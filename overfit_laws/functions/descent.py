@@ -12,7 +12,7 @@ from ..problems.descent import own_columns, point
 from .conventions import Array, Factor, once, penalties
 
 convention("cost_whole", "{function} with no factor of one half", halved=False)
-convention("cost_halved", "{function} for half the cost, so that no factor 2 appears", halved=True)
+convention("cost_halved", "{function} with a factor of one half in the cost", halved=True)
 
 convention("cost_averaged", "{function} for a cost that is divided by n", summed=False)
 convention("cost_summed", "{function} for a cost that is summed, not divided by n", summed=True)
