@@ -15,6 +15,8 @@ import numpy as np
 
 from .declaration import F, Function, declared, import_folder
 
+MOST_DEPARTURES = 3  # conventions that are tried together; their combinations run to thousands
+
 
 @dataclass(frozen=True)
 class Convention:
@@ -120,7 +122,7 @@ def variants(function: Function, options: Mapping[str, Any], title: str) -> Iter
         if each.function == function.name:
             yield Variant(each.sentence, partial(each.compute, right), tier=each.tier)
     yield Variant("the right result, with an argument changed in place", partial(_in_place, right))
-    yield from (under(each) for each in departures if len(each) > 1)
+    yield from (under(each) for each in departures if 1 < len(each) <= MOST_DEPARTURES)
 
 
 def _in_place(right: Callable[..., Any], *arguments: Any) -> Any:

@@ -14,6 +14,7 @@ class Failure:
     code: str = ""
     behaves_like: str = ""  # the sentence of the variant that the function agrees with
     declare: tuple[str, ...] = ()  # the conventions under which that variant would be right
+    course: str = ""  # how the course departs from the lesson's own conventions
 
     def __str__(self) -> str:
         return f"{self.what}: expected {self.expected}, observed {self.observed}"

@@ -15,7 +15,7 @@ from .definitions import is_empty
 from .example import example
 from .failure import DoesNotApply, Failure, NotAttempted, OutOfTime
 from .laws import Counterexample, Effort, Law
-from .naming import behaves_like
+from .naming import allowed_by, behaves_like
 from .recorder import Recorder, Step
 from .replay import replay, sampled
 from .results import TIERS
@@ -71,10 +71,10 @@ class Judge:
             return found.failure if found else None
 
     def _explained(self, subject: Subject, found: Counterexample, case: Case) -> Failure:
-        failure = replace(found.failure, code=example(subject, found))
+        failure = replace(found.failure, code=example(subject, found), course=subject.departures)
         if variant := behaves_like(subject, found, case.seed):
             return replace(failure, behaves_like=variant.sentence, declare=variant.declare)
-        return failure
+        return replace(failure, declare=allowed_by(subject, found, case.seed))
 
     def _choose(self, task: Task) -> _Choice:
         """The reading that gets furthest through the laws. A function must keep to it in all."""

@@ -8,13 +8,14 @@ give the function's results on the counterexample and on inputs close by.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from . import evidence
-from .catalogue import Variant, variants
+from .catalogue import Variant, known_conventions, variants
 from .failure import NotAttempted
 from .laws import Counterexample, breaks
 from .replay import Outcome, distance, replay, sampled
@@ -22,6 +23,7 @@ from .results import TIERS
 from .subject import Call, Subject
 
 SAMPLES = 10
+NEARLY = 0.02  # relative; more than any convention on a solver's tolerance allows
 CLOSER = 0.05  # the variant must be this much nearer to the function than the right version is
 
 
@@ -42,6 +44,25 @@ def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -
             if agrees and (found.failure.hint or breaks(other, found.example)):
                 return variant
     return None
+
+
+def allowed_by(subject: Subject, found: Counterexample, seed: Sequence[int]) -> tuple[str, ...]:
+    """A convention that would pass a nearly right function, as one for an iterative solver does."""
+    if found.failure.hint or subject.function.traits or not subject.function.sample:
+        return ()
+    rng = np.random.default_rng(seed)
+    calls = [sampled(subject, rng) for _ in range(SAMPLES)]
+    own = list(replay(subject, calls))
+    for each in known_conventions().values():
+        if each.option in subject.function.options:
+            reading = replace(subject.reading, conventions=(*subject.reading.conventions, each))
+            under = replace(subject, reading=reading)
+            pairs = zip(own, replay(under.with_version(under.right), calls), strict=False)
+            with suppress(Exception), evidence.unbudgeted():
+                near = all(distance(subject, *pair) <= NEARLY for pair in pairs)
+                if near and not breaks(under, found.example):
+                    return (each.name,)
+    return ()
 
 
 class _ByValues:

@@ -1,6 +1,7 @@
 """Repeating recorded calls on any version of a function, and measuring how two versions differ."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .failure import describe
-from .kinds import Predictor
+from .kinds import Predictor, WrongKind
 from .subject import Call, Subject, afresh, unchanged
 
 
@@ -86,6 +87,9 @@ def _outcome(subject: Subject, call: Call, target: Any, *first: Any) -> Outcome:
     try:
         with subject.watch.call():
             value = subject.watch.run_call(subject, call, target, *first, *lent)
+            if value is not None and not isinstance(subject.function.kind, Predictor):
+                with suppress(WrongKind):  # a number in a list is then the same as the number
+                    value = subject.function.kind.check(value, afresh(call))
     except BaseException as error:
         subject.watch.raised(error)
         return Outcome(call, error=describe(error))

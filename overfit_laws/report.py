@@ -56,10 +56,10 @@ def explanation(result: Result, lines: int | None = None) -> str:
         parts.append(f"  Behaves like: {failure.behaves_like}")
     if failure.declare:
         declared = ", ".join(f'"{name}"' for name in failure.declare)
-        parts.append(
-            f"  If the course means that, its file should declare conventions=[{declared}]."
-        )
+        meant = "means that" if failure.behaves_like else "allows an answer this close"
+        parts.append(f"  If the course {meant}, its file should declare conventions=[{declared}].")
     parts += [
+        _wrap("  Course:   ", failure.course and f"it asks for {failure.course}"),
         _wrap("  Checked:  ", failure.what),
         _wrap("  Expected: ", failure.expected),
         _wrap("  Observed: ", failure.observed),

@@ -68,6 +68,15 @@ class Subject:
         """The right version under those options."""
         return partial(self.function.right, **vars(self.options))
 
+    @property
+    def departures(self) -> str:
+        """What the course asks for in place of the function's defaults, in words."""
+        return "; ".join(
+            each.sentence.format(function=self.task.name)
+            for each in self.reading.conventions
+            if each.value != self.function.options[each.option]
+        )
+
     def with_version(self, version: Callable[..., Any]) -> "Subject":
         """Another version of the function, under the same conventions."""
         reading = replace(self.reading, mapping=partial(call_by_name, "version"))

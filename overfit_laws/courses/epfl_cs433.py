@@ -162,6 +162,7 @@ def test_the_loss_belongs_to_the_weights_that_are_returned(subject, at, steps):
     "final_loss",
     {
         "the loss from before the last step": lambda loss, before: before,
+        "twice the loss, as without its half": lambda loss, before: 2 * loss,
         "the root mean squared error for the loss": lambda loss, before: np.sqrt(2 * loss),
     },
     "the_loss_belongs_to_the_weights_that_are_returned",

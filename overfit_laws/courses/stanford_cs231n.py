@@ -11,6 +11,7 @@ from overfit_laws.problems.matrices import regressions
 
 course = Course(
     files=["k_nearest_neighbor.py"],
+    tiers=["mathematics"],
     skipped_chapters=WITNESSES,
     only_definitions=True,
     stub=zeros,
@@ -99,8 +100,8 @@ def trained(hw, X, y):
 
 
 def measured(method, hw, X, new):
-    names = getattr(hw.KNearestNeighbor, method).__code__.co_names
-    if method.endswith("no_loops") and {"cdist", "distance_matrix"} & set(names):
+    loop_free = method.endswith("no_loops") and getattr(hw.KNearestNeighbor, method)
+    if loop_free and {"cdist", "distance_matrix"} & set(loop_free.__code__.co_names):
         raise kinds.WrongKind("numpy alone", "SciPy's result", "Expand ‖a − b‖² into three terms.")
     return getattr(trained(hw, X, np.arange(len(X)) % 10), method)(new)
 
@@ -121,10 +122,5 @@ def predict_labels(hw, X, y, new, k):
 
 @course.sets("KNearestNeighbor.predict_labels", "vote")
 def tied_vote(hw, labels):
-    return predict_labels(
-        hw,
-        np.arange(len(labels) + 1.0)[:, None],
-        np.append(labels, 9),
-        np.array([[-1.0]]),
-        len(labels),
-    )
+    X = np.arange(len(labels) + 1.0)[:, None]  # in order of distance, and the last has no vote
+    return predict_labels(hw, X, np.append(labels, 9), np.array([[-1.0]]), len(labels))

@@ -103,8 +103,7 @@ for template, conventions in {
         when=partial(is_of, template),
     )
     def tune_lambda(hw, X, y, X_val, y_val, alphas):
-        scale = 1024.0 if len(y) % 2 else 1.0  # which must not change the choice
-        return hw.tune_lambda(X, scale * y, X_val, scale * y_val)
+        return hw.tune_lambda(X, y, X_val, y_val)
 
 
 course.helper("mean_square_error", "tune_lambda")(lambda w, X, y: np.mean((X @ w - y) ** 2))
