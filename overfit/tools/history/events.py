@@ -26,10 +26,9 @@ def widened(log: Log, clock: str | None) -> Log:
     steps = np.nan_to_num(log.numbers(clock)) if clock else np.zeros(len(log))
     rows = np.flatnonzero(~log.missing(value))
     if run := called(log, ["run id", "run uuid", "run"]):  # one after another, as they first appear
-        _, first, which = np.unique(
-            log.text(run).astype(str), return_index=True, return_inverse=True
-        )
-        rows = rows[np.argsort(first[which][rows], kind="stable")]
+        ids = log.text(run)
+        place = {name: at for at, name in enumerate(dict.fromkeys(ids))}
+        rows = rows[np.argsort([place[name] for name in ids[rows]], kind="stable")]
     columns = (column[rows].tolist() for column in (keys, steps, log.numbers(value)))
     return _pivot(log.path, zip(*columns, strict=True), clock or "epoch")
 

@@ -161,8 +161,7 @@ def _signs(training: Losses, validation: Losses, said: list[int]) -> tuple[list[
 def _counter(log: Log, name: str) -> Floats:
     """A column of epochs or steps, which may be written "3/50"."""
     cells = log.text(name)
-    first = next((cell for cell in cells if cell), "")
-    if re.fullmatch(r"\d+/\d+", first):
+    if re.fullmatch(r"\d+/\d+", next(filter(None, cells), "")):
         found = (re.match(r"\d+", cell or "") for cell in cells)
         return np.array([float(done[0]) if done else np.nan for done in found])
     counts = log.numbers(name)

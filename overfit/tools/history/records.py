@@ -71,7 +71,7 @@ def is_json(path: Path, data: bytes) -> bool:
 
 
 def read_json(path: Path, data: bytes) -> Records:
-    """Read one JSON value, or several in a row as in JSON Lines."""
+    """Read one JSON value, or several in a row as in JSON Lines, which commas make a list."""
     text = re.sub(r"\}(?=\s*\{)", "},", decode(data, path).replace("\ufeff", ""))
     try:
         values = json.loads(f"[{text}]")

@@ -49,10 +49,8 @@ def ultralytics_notes(log: Log, epochs: Floats, rows: Mask) -> list[str]:
         fitness = (
             f"mAP50-95, {peak(strict)} (before 8.3.198, 0.1 mAP50 + 0.9 mAP50-95, {peak(blend)})"
         )
-    notes = [f"best.pt is chosen by {fitness}."] if strict.any() or accuracy.any() else []
-    return notes + [
-        f"{n!r} is 0 or not finite throughout, and is left out." for n in loss_parts(log)[1]
-    ]
+    idle = [f"{n!r} is 0 or not finite throughout, and is left out." for n in loss_parts(log)[1]]
+    return [f"best.pt is chosen by {fitness}.", *idle] if strict.any() or accuracy.any() else idle
 
 
 def double_softmax(log: Log, train: Floats, validation: Floats) -> tuple[bool, list[str]]:

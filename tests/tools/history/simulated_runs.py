@@ -62,7 +62,11 @@ def outcomes(verdict, n, noise, twist, draws, rng):
 
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
-    print("noise", "epochs", *VERDICTS)
+    print("noise", "epochs", *VERDICTS, "(inconclusive in brackets)")
     for noise, n in itertools.product([0.01, 0.03], LENGTHS):
-        right = [sum(outcomes(v, n, noise, t, 30, rng)[v] for t in TWISTS) for v in VERDICTS]
-        print(noise, n, *(f"{count / (30 * len(TWISTS)):.0%}" for count in right))
+        cells = []
+        for verdict in VERDICTS:
+            counts = sum((outcomes(verdict, n, noise, t, 30, rng) for t in TWISTS), Counter())
+            right, undecided = (counts[v] / counts.total() for v in (verdict, "inconclusive"))
+            cells.append(f"{right:.0%} ({undecided:.0%})")
+        print(noise, n, *cells)
