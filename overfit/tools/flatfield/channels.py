@@ -14,10 +14,11 @@ from .flatten import FlatField, corrected, frame_of, given
 from .formats.pages import Page
 from .frame import Frame, is_blank, thumbnail
 from .shading import Shading
-from .shared import MOST_IMAGES, shared_shading, side_for, some_of
+from .shared import MOST_IMAGES, shared_shading, side_for, some_of, suits
 
 Shadings = dict[Hashable, Shading]  # by the kind of plane that shares one
-SUBTRACTED = "subtracted"  # the note on a saved field that was
+SUBTRACTED = "subtracted below "  # and then the opaque level: the note on a saved field that was
+ASKED = 3  # pages of a file, to learn whether it is lit as its folder is
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,10 @@ class Plane:
         page = flats[self.index if len(flats) == len(self.pages) else 0]
         # A saved field is a float TIFF with no text in it, but for the mark that later ones bear.
         bare = page.pixels.dtype == np.float32 and not page.native["tiff"]["extratags"]
-        return Shading.given(pixels, page.note == SUBTRACTED) if bare else pixels
+        if not bare:
+            return pixels
+        _, subtracted, opaque = page.note.partition(SUBTRACTED)
+        return replace(Shading.given(pixels, bool(subtracted)), opaque=float(opaque or "inf"))
 
     def _matching(self, companion: list[Page], name: str) -> Page:
         """A companion has one page for each of ours, or for each channel, or for all."""
@@ -134,19 +138,25 @@ def correct_pages(
     name: str, pages: list[Page], settings: Settings, shared: Shadings
 ) -> Iterator[tuple[Plane, FlatField, int]]:
     """Correct the pages' pixels in place. Yields each plane, its result and the values clipped."""
-    kinds, blank = planes_of(name, pages), True
-    rest = {kind: planes for kind, planes in kinds.items() if kind not in shared}
-    shared = shared | shared_by(name, [rest], 1, settings)
-    for kind, planes in kinds.items():
+    blank = True
+    for kind, planes in planes_of(name, pages).items():
+        common = shared.get(kind)
+        if not common or not (settings.shared or _suited(common, planes, settings)):
+            common = shared_by(name, [{kind: planes}], 1, settings).get(kind)
         for plane in planes:
             with _naming(plane.place):
                 if is_blank((frame := plane.frame(settings)).raw):
                     continue
                 flat = settings.flat and given(plane.flat(settings.flat), frame)
-                result, blank = corrected(frame, flat or shared.get(kind)), False
+                result, blank = corrected(frame, flat or common), False
             yield plane, result, _store(result.corrected, plane.pixels, plane.page)
     if blank:
         raise ValueError(f"{name}: the image is all zero, or has no finite, visible pixel")
+
+
+def _suited(shading: Shading, planes: list[Plane], settings: Settings) -> bool:
+    with _naming(planes[0].place):
+        return any(suits(shading, plane.frame(settings)) for plane in some_of(planes, ASKED))
 
 
 def uncertainty(result: FlatField, *, in_units: bool) -> float:

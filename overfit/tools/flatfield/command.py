@@ -7,14 +7,25 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
 
 from overfit.common.output import check_target, is_stream, replacing
 from overfit.common.terminal import add_output_options, print_json
 
-if TYPE_CHECKING:
-    from .channels import Settings, Shadings
-    from .flatten import FlatField
+from .channels import (
+    SUBTRACTED,
+    Settings,
+    Shadings,
+    correct_pages,
+    float_pages,
+    planes_of,
+    shared_by,
+    uncertainty,
+)
+from .flatten import FlatField
+from .shading import DOUBTFUL
+from .shared import some_of
 
 MAPS = ("field", "field_std", "dark_field")
 
@@ -70,13 +81,12 @@ def number(text: str) -> float:
 def run(args: argparse.Namespace) -> int:
     if not all(map(find_spec, ("imagecodecs", "PIL", "tifffile"))):
         raise ValueError('image files need more libraries: run pip install ".[images]" in a clone')
-    from tqdm import tqdm
+    from .formats.images import images_in, read_image
 
-    from .channels import Settings, planes_of, shared_by
-    from .formats.images import read_image
-    from .shared import some_of
-
-    jobs = _jobs(args)
+    if args.flat and (args.mask or args.degree != "auto"):
+        raise ValueError("--flat is applied as it is, so --mask and --degree have nothing to do")
+    sources = images_in(args.input) if args.input.is_dir() else [args.input]
+    asked = {kind: path for kind in ("output", *MAPS) if (path := getattr(args, kind))}
     mask, dark, flat = (path and read_image(path) for path in (args.mask, args.dark, args.flat))
     settings = Settings(mask, dark or args.offset, flat, args.degree, args.subtract, args.shared)
     summaries: list[Summary] = []
@@ -84,10 +94,11 @@ def run(args: argparse.Namespace) -> int:
     # Everything is drafted first and moved into place at the end, so that a failure writes nothing.
     with ExitStack() as drafts:
         if args.input.is_dir():
-            for target in next(iter(jobs.values())).values():
-                _make_folder(target.parent, drafts)
+            for folder in asked.values():
+                _make_folder(folder, drafts)
+        jobs = {source: _targets(source, asked) for source in sources}
         _check_targets(jobs, args)
-        sample = some_of(list(jobs)) if len(jobs) > 1 else []
+        sample = some_of(sources) if len(sources) > 1 else []
         files = (planes_of(str(source), read_image(source)) for source in sample)
         shared = shared_by(str(args.input), files, len(sample), settings)
         for source in tqdm(jobs, unit="file", disable=not args.input.is_dir()):
@@ -103,21 +114,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _jobs(args: argparse.Namespace) -> dict[Path, dict[str, Path]]:
-    """For each input, where its corrected image and its maps go."""
-    from .formats.images import images_in
-
-    asked = {kind: path for kind in ("output", *MAPS) if (path := getattr(args, kind))}
-    folder = args.input.is_dir()
-
-    def target(kind: str, source: Path) -> Path:
-        if not folder and not asked[kind].is_dir():
-            return Path(asked[kind])
-        suffix = "" if kind == "output" or source.suffix.lower() in (".tif", ".tiff") else ".tif"
-        return Path(asked[kind], source.name + suffix)
-
-    sources = images_in(args.input) if folder else [args.input]
-    return {source: {kind: target(kind, source) for kind in asked} for source in sources}
+def _targets(source: Path, asked: dict[str, Path]) -> dict[str, Path]:
+    """Where an input's corrected image and its maps go. In a folder they keep its name."""
+    as_tiff = source.name + ("" if source.suffix.lower() in (".tif", ".tiff") else ".tif")
+    return {
+        kind: path / (as_tiff if kind in MAPS else source.name) if path.is_dir() else path
+        for kind, path in asked.items()
+    }
 
 
 def _make_folder(path: Path, drafts: ExitStack) -> None:
@@ -147,16 +150,9 @@ def _check_targets(jobs: dict[Path, dict[str, Path]], args: argparse.Namespace) 
 
 
 def _correct_file(
-    source: Path,
-    targets: dict[str, Path],
-    settings: "Settings",
-    shared: "Shadings",
-    drafts: ExitStack,
-) -> tuple[Summary, tuple["FlatField", str]]:
+    source: Path, targets: dict[str, Path], settings: Settings, shared: Shadings, drafts: ExitStack
+) -> tuple[Summary, tuple[FlatField, str]]:
     """Draft one input's results. Returns its summary, and its least certain result and place."""
-    from tqdm import tqdm
-
-    from .channels import SUBTRACTED, correct_pages, float_pages, uncertainty
     from .formats.images import check_format, read_image, write_image
 
     pages = read_image(source)
@@ -170,7 +166,7 @@ def _correct_file(
             page = results[kind][plane.index]
             page.displayed[..., plane.channels] = result.arrays[kind]
             if result.subtracted:
-                results[kind][plane.index] = replace(page, note=SUBTRACTED)
+                results[kind][plane.index] = replace(page, note=f"{SUBTRACTED}{result.opaque}")
         field = "given" if settings.flat else "shared" if result.shared else "own"
         row = Summary(
             str(source),
@@ -200,11 +196,8 @@ def _correct_file(
 
 
 def _report(summaries: list[Summary], args: argparse.Namespace) -> None:
-    from .shading import DOUBTFUL
-
-    if doubtful := [
-        each for each in summaries if each.uncertainty > DOUBTFUL and not args.subtract
-    ]:
+    doubtful = [each for each in summaries if each.uncertainty > DOUBTFUL]
+    if doubtful and not args.subtract:
         others = f" and {len(doubtful) - 1} more" if doubtful[1:] else ""
         warnings.warn(
             f"{doubtful[0].input}{others}: the field is uncertain by over {DOUBTFUL:.0%} in "
@@ -212,12 +205,9 @@ def _report(summaries: list[Summary], args: argparse.Namespace) -> None:
             stacklevel=1,
         )
     if args.json:
-        result: dict[str, Any] = {
-            "degree": max(summary.degree for summary in summaries),
-            "clipped": sum(summary.clipped for summary in summaries),
-            "files": [asdict(summary) for summary in summaries],
-        }
-        print_json(result)
+        files = [asdict(summary) for summary in summaries]
+        degrees, clipped = ([each[key] for each in files] for key in ("degree", "clipped"))
+        print_json({"degree": max(degrees), "clipped": sum(clipped), "files": files})
         return
     for summary in summaries:
         band = f"{summary.uncertainty:.3g}" if args.subtract else f"{summary.uncertainty:.2%}"

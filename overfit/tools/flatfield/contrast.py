@@ -3,6 +3,9 @@
 The objects tell. Under a gain their contrast is proportional to the field, and over added light it
 does not depend on it: log contrast against log field has a slope of 1, or of 0. Dividing takes 1
 off that slope, so it narrows the objects' spread exactly when the slope is above a half.
+
+Opaque objects hide the added light, as coins hide the glare on a table. Their contrast then falls
+as the field rises, and subtracting it from them would make them uneven.
 """
 
 import numpy as np
@@ -10,8 +13,8 @@ import numpy as np
 from .background import window_sums
 from .estimate import FINEST
 from .frame import Frame, thumbnail
-from .grid import Floats
-from .peak import finite_median, peak
+from .grid import Flags, Floats
+from .peak import peak
 from .shading import Shading
 
 BLOCKS = 12  # along each side
@@ -21,6 +24,9 @@ THRESHOLD = 5.0  # standard deviations at which that value is an object's
 FAINTEST = 0.01  # of the field: less may be the surface's own misfit
 SOME_DARK = 0.25  # of the bright objects' contrast: more than their halos would have
 CONFIDENCE = 1.645  # standard errors, for a one-sided 5% test
+CERTAIN = (
+    3.0  # and for one that may overrule the usual model, though an object fills several blocks
+)
 
 
 def contrasts(frame: Frame, field: Floats, crowded: bool = False) -> Floats:
@@ -50,15 +56,39 @@ def is_additive(seen: Floats, shading: Shading, black: float) -> bool:
         return bool(np.abs(level).max() <= black + 2 * error)
     if level.min() <= black or error > level.std():
         return True  # the field shows no gain, or none beyond its own error
-    logs = np.log(np.where(seen[:, 0] > 0, seen[:, 0], np.nan))
-    excess = finite_median(logs - finite_median(logs, 1)[:, None], 0) - np.log(level) / 2
-    whole = excess > np.nanquantile(excess, 0.75) - np.log(2)
-    # Spearman's test that the slope exceeds a half, without the blocks that only graze an object.
-    x, y = (np.argsort(np.argsort(each[whole])) for each in (level, excess))
-    score = np.corrcoef(x, y)[0, 1] * np.sqrt(len(x) - 1) if len(x) > 2 else 0
+    logs = np.ma.log(seen[:, 0])  # masked in a block with no object
+    typical = np.ma.median(logs - np.ma.median(logs, axis=1, keepdims=True), axis=0)
+    excess = typical.filled(np.nan) - np.log(level) / 2
+    whole = _whole(np.exp(excess))
+    score = _trend(level[whole], excess[whole])
     # Dark objects speak for a gain. So does a dark field: the rest grows with the specimen's light.
     likely = dark > SOME_DARK * bright or shading.dark_field is not None
     return bool(score < (-CONFIDENCE if likely else CONFIDENCE))
+
+
+def opaque_level(seen: Floats, field: Floats) -> float:
+    """The level of one image's bright objects if they hide most of the field, or else infinity."""
+    if not seen[0].any():
+        return np.inf
+    whole = _whole(np.where(seen[0] > 0, seen[0], np.nan))
+    level, contrast = _blocks(_grey(field)).mean(axis=1)[whole], seen[0, whole]
+    if _trend(level, contrast) > -CERTAIN or np.polyfit(level, contrast, 1)[0] > -1 / 2:
+        return np.inf
+    top = float(np.median(level + contrast))
+    return top if top > field.max() else np.inf
+
+
+def _whole(contrast: Floats) -> Flags:
+    """The blocks that do more than graze an object."""
+    return contrast > np.nanquantile(contrast, 0.75) / 2
+
+
+def _trend(x: Floats, y: Floats) -> float:
+    """Spearman's rank correlation, in standard errors."""
+    if len(x) < 3 or not np.ptp(x):
+        return 0.0
+    ranks = np.argsort(np.argsort([x, y]))
+    return float(np.corrcoef(ranks)[0, 1] * np.sqrt(len(x) - 1))
 
 
 def _grey(values: Floats) -> Floats:

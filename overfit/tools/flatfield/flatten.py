@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import reduce
 from numbers import Integral
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -12,8 +13,8 @@ from .estimate import MAX_DEGREE
 from .frame import Frame, is_blank
 from .grid import Floats
 from .saturation import ceiling
-from .shading import Shading, joined
-from .shared import for_frame, shared_shading, side_for, some_of
+from .shading import Shading, joined, shift
+from .shared import for_frame, shared_shading, side_for, some_of, suits
 from .single import own_shading
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class FlatField(Shading):
         """Before, after, the field, the background, the uncertainty and the validation curve."""
         from .plot import plot_flat_field
 
-        return plot_flat_field(_page(self, 0) if _is_stack(self.field) else self)
+        return plot_flat_field(self.mapped(itemgetter(0)) if _is_stack(self.field) else self)
 
 
 def flatten(
@@ -68,7 +69,10 @@ def flatten(
     one instrument, unless `shared` says. `flat`, an earlier result or an image of an empty field,
     is applied in place of an estimate.
     """
-    pixels = image if isinstance(image, np.ma.MaskedArray) else np.asarray(image)
+    listed = isinstance(image, list | tuple)
+    if isinstance(image, list | tuple) and len(shapes := set(map(np.shape, image))) > 1:
+        raise ValueError(f"a list's images must have one shape, not {sorted(shapes)}")
+    pixels = np.ma.asarray(image)
     stack = _is_stack(pixels)
     pages = pixels if stack else pixels[None]
     if pages.ndim < 3 or pages.shape[3:] not in ((), (1,), (3,)) or not pixels.size:
@@ -76,26 +80,40 @@ def flatten(
             f"the image must be (rows, columns), (rows, columns, 3) or a stack of either, not "
             f"{pixels.shape}; leave out alpha, and give each channel of a stack by itself"
         )
-    companions: list[Any] = [mask, dark]
-    masks, darks = (
-        each if stack and np.shape(each) == pixels.shape else [each] * len(pages)
-        for each in companions
-    )
-    frames = [frame_of(page, masks[n], darks[n], degree, subtract) for n, page in enumerate(pages)]
+
+    def part(whole: Any, n: int) -> Any:
+        """An argument holds one thing for each page, or one for all."""
+        return whole[n] if stack and np.shape(whole) == pixels.shape else whole
+
+    frames = [
+        frame_of(page, part(mask, n), part(dark, n), degree, subtract)
+        for n, page in enumerate(pages)
+    ]
     if not (lit := some_of([frame for frame in frames if not is_blank(frame.raw)])):
         raise ValueError("the image is all zero, or has no finite pixel")
-    common = None
+    always, common = shared or not listed, None
     if len(lit) > 1 and flat is None and shared is not False:
-        always = shared or not isinstance(image, list | tuple)
         common = shared_shading([each.thumbnail(side_for(len(lit))) for each in lit], always=always)
-    if isinstance(flat, FlatField) and _is_stack(flat.field):
-        flat = _page(flat, 0)
-    results = [corrected(frame, common if flat is None else given(flat, frame)) for frame in frames]
-    gains = [gain for result in results for gain in result.gain]
-    whole = joined(results, 0)
-    arrays = {name: each.reshape(pixels.shape) for name, each in whole.arrays.items()}
-    subtracted = any(result.subtracted for result in results)
-    return replace(whole, gain=(min(gains), max(gains)), subtracted=subtracted, **arrays)
+
+    def shading(n: int, frame: Frame) -> Shading | None:
+        if is_blank(frame.raw):
+            return Shading.given(np.zeros(frame.raw.shape, frame.dtype))
+        if isinstance(flat, Shading) and _is_stack(flat.field):
+            first = next(k for k, field in enumerate(flat.field) if not is_blank(field))
+            page = n if flat.field.shape == pixels.shape and not is_blank(flat.field[n]) else first
+            return given(flat.mapped(itemgetter(page)), frame)
+        if flat is not None:
+            return given(part(flat, n), frame)
+        return common if common and (always or suits(common, frame)) else None
+
+    results = [corrected(frame, shading(n, frame)) for n, frame in enumerate(frames)]
+    return replace(
+        joined(results, 0).mapped(lambda array: array.reshape(pixels.shape)),
+        gain=(min(each.gain[0] for each in results), max(each.gain[1] for each in results)),
+        subtracted=any(each.subtracted for each in results),
+        opaque=max(each.opaque for each in results),
+        shared=any(each.shared for each in results),
+    )
 
 
 def frame_of(image: Any, mask: Any, dark: Any, degree: int | str, subtract: bool | None) -> Frame:
@@ -126,16 +144,16 @@ def given(flat: Any, frame: Frame) -> Shading:
     field[unknown] = field.mean(where=~unknown)
     if not saved and frame.dark is not None:
         field -= frame.dark
-    subtract = saved and flat.subtracted if frame.subtract is None else frame.subtract
+    shading = Shading.given(field, bool(frame.subtract))
+    if saved and frame.subtract is None:
+        shading = replace(shading, subtracted=flat.subtracted, opaque=flat.opaque)
     dark = np.atleast_3d(flat.dark_field) if saved and flat.dark_field is not None else None
-    return replace(Shading.given(field, subtract), dark_field=dark)
+    return replace(shading, dark_field=dark)
 
 
 def corrected(frame: Frame, shading: Shading | None) -> FlatField:
     """The frame without its own shading, a set's, or a given one. A blank channel stays blank."""
-    if is_blank(frame.raw):
-        shading = Shading.given(np.zeros(frame.raw.shape, frame.dtype))
-    elif shading is None:
+    if shading is None:
         shading = own_shading(frame)
     elif shading.shared:
         shading = for_frame(shading, frame)
@@ -148,7 +166,7 @@ def corrected(frame: Frame, shading: Shading | None) -> FlatField:
             continue
         if shading.dark_field is not None:
             plane -= shading.dark_field[..., index]
-        gains += _remove(plane, field, shading.subtracted)
+        gains += _remove(plane, field, shading)
     if values.shape[2] > 1:  # a blown highlight's colour is unknown, so it is given none
         dimmest, top = reduce(np.minimum, np.moveaxis(frame.raw, 2, 0)), ceiling(frame.raw)
         if np.count_nonzero(dimmest >= top) > 1:
@@ -158,16 +176,15 @@ def corrected(frame: Frame, shading: Shading | None) -> FlatField:
     return FlatField(**vars(shading), corrected=values, gain=gain)
 
 
-def _remove(plane: Floats, field: Floats, subtract: bool) -> list[float]:
+def _remove(plane: Floats, field: Floats, shading: Shading) -> list[float]:
     """Correct a channel in place, and return the extremes of the gain."""
     finite = np.isfinite(plane)
     where = True if finite.all() else finite
-    lowest = field.min(where=where, initial=np.inf)
     mean = field.mean(dtype=float).astype(field.dtype)
-    if subtract:
-        plane -= field
-        plane += mean
+    if shading.subtracted:
+        shift(plane, field, mean, shading.opaque)
         return [1.0]
+    lowest = field.min(where=where, initial=np.inf)
     if not lowest > DIMMEST * abs(mean):
         row, column = np.argwhere((field == lowest) & finite)[0]
         raise ValueError(
@@ -181,10 +198,6 @@ def _remove(plane: Floats, field: Floats, subtract: bool) -> list[float]:
 
 def _is_stack(pixels: NDArray[Any]) -> bool:
     return pixels.ndim > 3 or (pixels.ndim == 3 and pixels.shape[2] > MOST_CHANNELS)
-
-
-def _page(result: FlatField, index: int) -> FlatField:
-    return replace(result, **{name: each[index] for name, each in result.arrays.items()})
 
 
 def _like(pixels: NDArray[Any], companion: ArrayLike, name: str) -> NDArray[Any]:

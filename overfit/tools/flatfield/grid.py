@@ -55,14 +55,6 @@ class Cells:
             part.sum(axis=0, dtype=float, out=band)
         return np.add.reduceat(bands, self.columns[:-1], axis=1)
 
-    def containing(self, rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
-        """The cells in which these rows and columns of pixels lie."""
-        down, across = (
-            self.rows.searchsorted(rows, "right"),
-            self.columns.searchsorted(columns, "right"),
-        )
-        return down - 1, across - 1
-
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each cell's value at each of its pixels."""
         return values.repeat(np.diff(self.columns), axis=1).repeat(np.diff(self.rows), axis=0)

@@ -49,8 +49,8 @@ class Means:
         if self.counts.shape == self.pixels.shape:
             return self
         rows, columns = map(_some_lines, self.pixels.shape)
-        at = np.ix_(rows, columns)
-        cell = np.ix_(*self.cells.containing(rows, columns))
+        at, cells = np.ix_(rows, columns), self.cells
+        cell = np.ix_(np.digitize(rows, cells.rows) - 1, np.digitize(columns, cells.columns) - 1)
         fitted, sampled = self.used[at] & background[cell], usable[at]
         if not fitted.any():
             return self
@@ -63,7 +63,7 @@ class Means:
         specks = np.zeros_like(usable)
         for beyond, side in ((np.less, -THRESHOLD), (np.greater, THRESHOLD)):
             bound = (level + (centre + side * spread) * np.sqrt(noise)) * self.unit
-            specks |= beyond(self.pixels, self.cells.spread(bound.astype(dtype)))
+            specks |= beyond(self.pixels, cells.spread(bound.astype(dtype)))
         fewest = LEAST_KEPT * np.count_nonzero(usable & ~specks)
         for margin in (2, 1, 0):
             clear = usable & ~window_sums(specks, margin)

@@ -10,6 +10,7 @@ from overfit.common.figure import panels, plain
 from overfit.polynomial.plot import draw_curve
 
 from .formats.pages import MARK
+from .shading import shift
 
 if TYPE_CHECKING:
     from .flatten import FlatField
@@ -26,7 +27,8 @@ def plot_flat_field(result: "FlatField", title: str = "") -> Figure:
         for array in (result.field, result.field_std, result.corrected, result.background)
     )
     if result.subtracted:
-        before, band, unit = after + field - field.mean(), 1.96 * std, "image units"
+        before, band, unit = after.copy(), 1.96 * std, "image units"
+        shift(before, field.mean(), field, result.opaque)
     else:
         before, band, unit = after * field / field.mean(), 196 * std / field, "% of the field"
     if result.dark_field is not None:
@@ -42,21 +44,13 @@ def plot_flat_field(result: "FlatField", title: str = "") -> Figure:
         return panel.imshow(values, extent=(0, columns, rows, 0), aspect=aspect, **style)
 
     show(axes[0], "Before", before, cmap="gray", vmin=low, vmax=high)
-    show(
-        axes[1],
-        "After subtracting" if result.subtracted else "After dividing",
-        after,
-        cmap="gray",
-        vmin=low,
-        vmax=high,
-    )
+    done = "subtracting" if result.subtracted else "dividing"
+    show(axes[1], f"After {done}", after, cmap="gray", vmin=low, vmax=high)
     figure.colorbar(show(axes[2], f"Field, degree {result.degree}", field), label="image units")
     share = result.background.mean()
     show(axes[3], f"Background, in white: {share:.0%}", background, cmap="gray", vmin=0, vmax=1)
-    uncertainty = show(
-        axes[4], "Uncertainty: the 95% band's half-width", band, cmap="magma", vmin=0
-    )
-    figure.colorbar(uncertainty, label=unit)
+    name = "Uncertainty: the 95% band's half-width"
+    figure.colorbar(show(axes[4], name, band, cmap="magma", vmin=0), label=unit)
     if result.curve is not None:
         draw_curve(axes[5], result.curve, "degree", result.degree)
     axes[5].set_title("Validation on held-out blocks")

@@ -4,13 +4,17 @@ Image k's background is dark + levelₖ · flat. The specimen changes from image
 does not, so the flat is the median of the images' own fields, each over its level. Where those are
 poorly known, as under confluent cells, it is fitted to the median of the pixels instead. If dim and
 bright images differ in shape, their difference is the flat, and the rest of the dim ones the dark.
+
+Most images may differ from that median. A folder's are then under different lights, and share
+nothing. A stack's show a specimen that stays in place, such as the halo of a z-stack, which the
+median would take for shading. The instrument's is in every page, so the flattest pages give it.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +23,8 @@ from .estimate import FINEST
 from .frame import Frame
 from .grid import Flags, Floats
 from .means import GOLDEN
-from .peak import finite_median, peak
-from .shading import ORDINARY, WIDE, Shading, joined
+from .peak import peak
+from .shading import WIDE, Shading, joined
 from .single import fitted, settled
 
 MOST_IMAGES = 64
@@ -59,18 +63,33 @@ def shared_shading(frames: Sequence[Frame], *, always: bool) -> Shading | None:
     # The dim images' objects may show that the bright ones are of another kind, or only hazier.
     if shading is None or is_additive(seen[dim], shading, first.black):
         shading = _typical(frames, own, dim | ~dim)
-    if not always and 2 * sum(_differs(each, shading) for each in own) >= len(own):
-        return None
+    if 2 * sum(_differs(each, shading) for each in own) >= len(own):
+        if not always:
+            return None
+        uneven = np.array([_unevenness(each, first.black) for each in own])
+        shading = _typical(frames, own, uneven <= uneven.min() + DIFFERENT)
     return settled(replace(shading, shared=True), first, seen)
+
+
+def suits(shading: Shading, frame: Frame) -> bool:
+    """Whether a frame is lit as its set is. If not, the set's field makes it less even than it was.
+
+    To differ from that field is not enough: a tile's own gradient lies on top of the instrument's
+    shading, and must survive. The pixels are asked first, to spare most frames a fit.
+    """
+    small = frame.thumbnail(max(shading.field.shape[:2]))
+    seen = np.isfinite(small.unmasked).all(axis=2)
+    level, before = peak(np.r_[small.pixels[seen].mean(axis=1), 0])
+    _, after = peak(np.r_[_misfit(small.unmasked, shading)[seen].mean(axis=1), 0])
+    return after <= np.hypot(before, DIFFERENT * level) or not _differs(fitted(small), shading)
 
 
 def for_frame(shading: Shading, frame: Frame) -> Shading:
     """A set's shading at one frame's size and level."""
     scale = _scale(frame.thumbnail(max(shading.field.shape[:2])).unmasked, shading)
     scaled = replace(shading, field=scale * shading.field, field_std=scale * shading.field_std)
-    arrays: dict[str, Any] = {name: _enlarged(each, frame) for name, each in scaled.arrays.items()}
-    arrays["background"] = arrays["background"] > 0.5
-    return replace(scaled, **arrays)
+    large = scaled.mapped(lambda values: _enlarged(values, frame))
+    return replace(large, background=large.background > 0.5)
 
 
 def _typical(frames: Sequence[Frame], own: Sequence[Shading], chosen: Flags) -> Shading:
@@ -83,17 +102,17 @@ def _typical(frames: Sequence[Frame], own: Sequence[Shading], chosen: Flags) -> 
     # A median's standard error is 0.93 interquartile ranges over √n. An error that the images have
     # in common does not show there, so their own errors are added.
     std = np.hypot(0.93 * (high - low) / len(own) ** 0.5, np.median(scales * each.field_std, 0))
-    background = each.background.mean(axis=0) >= 0.5
-    typical = replace(each, field=field, field_std=std, background=background)
     if _crowded(own):
-        pooled = finite_median(scales * [frame.unmasked for frame in frames], axis=0)
-        typical = fitted(replace(frames[0], raw=pooled, mask=None, dark=None))
-    # Where the images disagree they show a specimen that stays in place, as in a z-stack.
-    quiet = np.quantile(high - low, 0.25, axis=(0, 1))
-    agreed = high - low <= np.maximum(WIDE * field, ORDINARY * quiet)
-    known = np.where(agreed, typical.field, np.nan)
-    bounds = np.nanmin(known, axis=(0, 1)), np.nanmax(known, axis=(0, 1))
-    return replace(typical, field=typical.field.clip(*bounds))
+        pixels = np.ma.masked_invalid(scales * [frame.unmasked for frame in frames])
+        pooled = np.ma.median(pixels, axis=0).filled(np.nan)
+        return fitted(replace(frames[0], raw=pooled, mask=None, dark=None))
+    return replace(each, field=field, field_std=std, background=each.background.mean(axis=0) >= 0.5)
+
+
+def _unevenness(own: Shading, black: float) -> float:
+    """The most by which a field may vary, as a share of its level. A black one shows nothing."""
+    field = own.field.mean(axis=2)
+    return float(field.std() / field.mean() + own.band.min()) if field.mean() > black else np.inf
 
 
 def _crowded(own: Sequence[Shading]) -> bool:
@@ -112,9 +131,13 @@ def _with_dark(dim: Shading, bright: Shading) -> Shading | None:
 
 
 def _differs(own: Shading, shading: Shading) -> bool:
-    misfit = own.field - _scale(own.field, shading) * shading.field
-    misfit -= 0 if shading.dark_field is None else shading.dark_field
-    return _rms(misfit) > max(DIFFERENT * _rms(own.field), 2 * 1.96 * _rms(own.field_std))
+    allowed = max(DIFFERENT * _rms(own.field), 2 * 1.96 * _rms(own.field_std))
+    return _rms(_misfit(own.field, shading)) > allowed
+
+
+def _misfit(values: Floats, shading: Shading) -> Floats:
+    lit = values if shading.dark_field is None else values - shading.dark_field
+    return lit - _scale(values, shading) * shading.field
 
 
 def _scale(pixels: Floats, shading: Shading) -> Floats:

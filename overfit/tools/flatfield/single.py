@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from .contrast import contrasts, is_additive
+from .contrast import contrasts, is_additive, opaque_level
 from .estimate import estimate
 from .frame import Frame, is_blank, thumbnail
 from .grid import Flags, Floats
@@ -18,7 +18,11 @@ _THREADS = ThreadpoolController()
 
 def own_shading(frame: Frame) -> Shading:
     shading = fitted(frame)
-    return settled(shading, frame, contrasts(frame, shading.field)[None])
+    seen = contrasts(frame, shading.field)
+    shading = settled(shading, frame, seen[None])
+    if shading.subtracted and frame.subtract is None:
+        return replace(shading, opaque=opaque_level(seen, shading.field))
+    return shading
 
 
 def fitted(frame: Frame) -> Shading:
@@ -30,10 +34,12 @@ def fitted(frame: Frame) -> Shading:
 def settled(shading: Shading, frame: Frame, seen: Floats) -> Shading:
     """Choose to divide or subtract, and keep the channels' errors from becoming colours."""
     subtract = is_additive(seen, shading, frame.black) if frame.subtract is None else frame.subtract
+    if shading.field.shape[2] == 1:
+        return replace(shading, subtracted=subtract)
     field, levels = shading.field, thumbnail(shading.field).mean(axis=(0, 1))
     # To subtract from a dim channel, it is enough to know it beside the brightest.
     known = shading.band * (levels if subtract else levels.max()) <= WIDE * levels.max()
-    if len(levels) > 1 and levels.sum() > 0 and not known.all():
+    if levels.sum() > 0 and not known.all():
         # The same factor in every channel keeps grey grey, and so does the same amount.
         amounts = (levels != 0) * levels[levels != 0].min() if subtract else levels
         field = levels + amounts * (field.sum(axis=2, keepdims=True) / levels.sum() - 1)

@@ -34,17 +34,11 @@ def first_surface(basis: Basis, values: Floats, counts: Floats, additive: bool) 
 
 def _fit_slopes(basis: Basis, values: Floats, usable: Flags) -> Floats:
     basis = basis.up_to(max(DEGREES))
+    down = replace(basis, rows=np.diff(basis.rows))
+    across = replace(basis, columns=np.diff(basis.columns))
     slopes = [
-        (
-            replace(basis, rows=np.diff(basis.rows)),
-            np.diff(values, axis=0),
-            usable[1:] & usable[:-1],
-        ),
-        (
-            replace(basis, columns=np.diff(basis.columns)),
-            np.diff(values),
-            usable[:, 1:] & usable[:, :-1],
-        ),
+        (down, np.diff(values, axis=0), usable[1:] & usable[:-1]),
+        (across, np.diff(values, axis=1), usable[:, 1:] & usable[:, :-1]),
     ]
     coefficients = np.zeros(1)
     for degree in DEGREES:

@@ -161,6 +161,7 @@ def test_a_folder_is_corrected_file_by_file_with_a_progress_bar(capsys):
         ("in.png out.png --field stack.tif", "stack.tif exists"),
         ("in.png old.png --flat old.png --overwrite", "also an input"),
         ("in.png out.png --flat zero.png", "the flat is all zero"),
+        ("in.png out.png --flat old.png --degree 3", "nothing to do"),
         ("bits.tif out.tif", "not bool"),
         ("in.png in.png", "also an input"),
         ("in.png .", "also an input"),
@@ -241,6 +242,15 @@ def test_a_folder_shares_a_field_unless_its_lights_differ(flipped, option, field
     assert [each["field"] for each in run(f"in out {option}")["files"]] == [field] * 4 + ["own"]
 
 
+@pytest.mark.parametrize(("pages", "field"), [(1, "own"), (2, "shared")])
+def test_a_file_under_another_light_does_not_get_its_folders_field(pages, field, run):
+    Path("in").mkdir()
+    for n, step in enumerate([1, 1, 1, -1]):
+        tifffile.imwrite(f"in/{n}.tif", np.array([shaded(120)[:, ::step]] * pages))
+    assert [each["field"] for each in run("in out")["files"]] == ["shared"] * 3 + [field]
+    expect_flat(tifffile.imread("out/3.tif", key=0), 120)
+
+
 @pytest.mark.parametrize(
     ("axes", "options"),
     [
@@ -279,7 +289,11 @@ def test_memory_does_not_grow_with_the_number_of_images(run, monkeypatch):
 
 
 @pytest.mark.parametrize("option", ["", "--offset 10"])
-@pytest.mark.parametrize("image", [shaded(150), spotted()], ids=["divided", "subtracted"])
+@pytest.mark.parametrize(
+    "image",
+    [shaded(150), spotted(), spotted().clip(0, 180)],
+    ids=["divided", "subtracted", "opaque"],
+)
 def test_a_saved_field_repeats_the_correction(image, option, run):
     Image.fromarray(image).save("in.png")
     run(f"in.png out.png --field field.tif {option}")

@@ -228,6 +228,7 @@ def test_each_channel_of_a_colour_image_is_corrected_by_itself(rng):
         (lambda image: {"image": -image}, "reaches zero"),
         (lambda image: {"image": image[0]}, "rows, columns"),
         (lambda image: {"image": np.dstack([image] * 4)}, "leave out alpha"),
+        (lambda image: {"image": [image, image[1:]]}, "must have one shape"),
         (lambda image: {"image": image > 150}, "not bool"),
         (lambda image: {"image": image[:2, :2]}, "too little background"),
         (lambda image: {"mask": image < 0}, "mask is empty"),

@@ -108,6 +108,64 @@ def test_a_bead_out_of_focus_is_not_the_field_of_its_stack(rng):
     assert signal(overfit.flatten(stack).corrected) == pytest.approx(signal(stack), rel=0.1)
 
 
+@pytest.mark.parametrize("light", [np.ones(SHAPE), LIGHT], ids=["even", "vignetted"])
+def test_a_halo_that_fills_most_slices_is_not_the_field_of_its_stack(light, rng):
+    widths = 0.04 + 0.25 * np.abs(np.arange(-3, 4))[:, None, None]
+    halo = 150 / widths**2 * np.exp(-(U**2 + V**2) / (2 * widths**2))
+    result = overfit.flatten(rng.poisson((400 + halo) * light), subtract=False)
+    for page, specimen in zip(result.corrected, 400 + halo, strict=True):
+        assert unevenness(page / specimen) < 0.02
+
+
+def test_opaque_objects_do_not_lose_the_glare_that_they_hide(rng):
+    image = rng.normal(np.where(DISCS, 200, 70 + 40 * U), 1)
+    result = overfit.flatten(image)
+    assert spread(result.corrected, LABELS) < 0.005
+    assert result.corrected[~DISCS].std() < 1.2
+    np.testing.assert_allclose(overfit.flatten(image, flat=result).corrected, result.corrected)
+    np.testing.assert_allclose(result.plot().axes[0].images[0].get_array(), image)
+
+
+def test_coins_stay_as_alike_as_they_were_on_an_even_table():
+    skimage = pytest.importorskip("skimage")
+    coins = skimage.data.coins()
+    seeds = np.select([coins < 30, coins > 150], [1, 2])
+    inside = skimage.segmentation.watershed(skimage.filters.sobel(coins), seeds) == 2
+    labels, _ = ndimage.label(ndimage.binary_opening(ndimage.binary_fill_holes(inside), None, 3))
+    result = overfit.flatten(coins)
+    assert spread(result.corrected, labels) <= spread(coins, labels)
+    assert result.corrected[result.background].std() < coins[result.background].std() / 3
+
+
+@pytest.mark.parametrize(
+    "odd", [1 - 0.3 * U, 1 + 0.3 * V, 1 + 0 * U], ids=["facing", "beside", "even"]
+)
+def test_a_photograph_under_another_light_gets_its_own_field(odd, rng):
+    lights = [1 + 0.3 * U] * 3 + [odd]
+    result = overfit.flatten([rng.normal(150 * each * (1 - DISCS / 2), 1) for each in lights])
+    assert result.shared
+    for page in result.corrected:
+        assert page[~DISCS].std() < 1.2
+
+
+def test_a_tile_with_a_gradient_on_top_of_the_shading_keeps_it(rng):
+    tiles = [np.full(SHAPE, 2000.0)] * 3 + [2000 * (1 + 0.4 * V)]
+    result = overfit.flatten([rng.poisson(tile * LIGHT) for tile in tiles])
+    assert unevenness(result.corrected[3] / tiles[3]) < 0.01
+
+
+def test_a_stacks_result_repeats_its_correction_page_by_page(rng):
+    stack = rng.poisson([0 * LIGHT, 400 * LIGHT + 3000 * DISCS, 900 * LIGHT + 3000 * DISCS])
+    result = overfit.flatten(stack)
+    np.testing.assert_allclose(overfit.flatten(stack, flat=result).corrected, result.corrected)
+    np.testing.assert_allclose(overfit.flatten(stack[1], flat=result).field, result.field[1])
+
+
+def test_a_list_of_masked_images_keeps_its_masks(rng):
+    images = [np.ma.masked_array(rng.poisson(900 * LIGHT), U > 0.8) for _ in range(2)]
+    assert np.isnan(overfit.flatten(images).corrected[:, U > 0.8]).all()
+
+
 @pytest.mark.slow
 def test_confluent_cells_get_their_field_from_the_whole_plate(rng):
     cells = np.array([500 * np.exp(0.5 * texture(SHAPE, 2, rng)) for _ in range(20)])
