@@ -1,5 +1,6 @@
 """Flat-field correction of a file's pages: a channel at a time, or a page's colours together."""
 
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -17,7 +18,6 @@ from .shading import Shading
 from .shared import MOST_IMAGES, shared_shading, side_for, some_of, suits
 
 Shadings = dict[Hashable, Shading]  # by the kind of plane that shares one
-SUBTRACTED = "subtracted below "  # and then the opaque level: the note on a saved field that was
 ASKED = 3  # pages of a file, to learn whether it is lit as its folder is
 
 
@@ -66,20 +66,26 @@ class Plane:
         image = np.ma.array(pixels, mask=np.broadcast_to(hidden, pixels.shape))
         return frame_of(image, mask, offset, settings.degree, settings.subtract)
 
+    def draw(self, maps: list[Page], name: str, result: FlatField) -> None:
+        """Put one of a result's arrays in its place, with a note if it is to be subtracted."""
+        page = maps[self.index]
+        page.displayed[..., self.channels] = result.arrays[name]
+        if result.subtracted:
+            note = f"{page.note}; subtracted from {self.channels.start} below {result.opaque}"
+            maps[self.index] = replace(page, note=note.lstrip("; "))
+
     def flat(self, flats: list[Page]) -> NDArray[Any] | Shading:
         """A measured flat's pixels, or a saved field."""
         if len(flats) != len(self.pages) and not any(page.channel for page in self.pages):
-            mean: Any = np.mean([page.pixels for page in flats], axis=0, dtype=np.float32)
-            pixels = self._own([replace(flats[0], pixels=mean)], "flat")
-        else:
-            pixels = self._own(flats, "flat")
-        page = flats[self.index if len(flats) == len(self.pages) else 0]
+            mean: Any = np.mean([page.pixels for page in flats], axis=0)  # float32 only if they are
+            flats = [replace(flats[0], pixels=mean)]
+        page, pixels = self._matching(flats, "flat"), self._own(flats, "flat")
         # A saved field is a float TIFF with no text in it, but for the mark that later ones bear.
-        bare = page.pixels.dtype == np.float32 and not page.native["tiff"]["extratags"]
-        if not bare:
+        if page.pixels.dtype != np.float32 or page.native["tiff"]["extratags"]:
             return pixels
-        _, subtracted, opaque = page.note.partition(SUBTRACTED)
-        return replace(Shading.given(pixels, bool(subtracted)), opaque=float(opaque or "inf"))
+        first = self.channels.start if len(page.light_channels) > 1 else 0
+        note = re.search(rf"subtracted from {first} below ([^;]+)", page.note)
+        return replace(Shading.given(pixels, bool(note)), opaque=float(note[1] if note else "inf"))
 
     def _matching(self, companion: list[Page], name: str) -> Page:
         """A companion has one page for each of ours, or for each channel, or for all."""
@@ -167,19 +173,6 @@ def uncertainty(result: FlatField, *, in_units: bool) -> float:
         return 0.0
     whole = np.maximum(np.abs(values[seen]).max(), std[seen]) if result.subtracted else field[seen]
     return 1.96 * float(np.percentile(std[seen] / (1 if in_units else whole), 95))
-
-
-def float_pages(pages: list[Page]) -> list[Page]:
-    """Pages of zeros with the same geometry, to hold a field for each channel but alpha."""
-    return [
-        Page(
-            np.zeros((*page.pixels.shape[:2], len(page.light_channels)), np.float32),
-            colours="RGB" if page.colours == "RGB" else "grey",
-            orientation=page.orientation,
-            dpi=page.dpi,
-        )
-        for page in pages
-    ]
 
 
 @contextmanager

@@ -13,16 +13,7 @@ from tqdm import tqdm
 from overfit.common.output import check_target, is_stream, replacing
 from overfit.common.terminal import add_output_options, print_json
 
-from .channels import (
-    SUBTRACTED,
-    Settings,
-    Shadings,
-    correct_pages,
-    float_pages,
-    planes_of,
-    shared_by,
-    uncertainty,
-)
+from .channels import Settings, Shadings, correct_pages, planes_of, shared_by, uncertainty
 from .flatten import FlatField
 from .shading import DOUBTFUL
 from .shared import some_of
@@ -83,8 +74,6 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError('image files need more libraries: run pip install ".[images]" in a clone')
     from .formats.images import images_in, read_image
 
-    if args.flat and (args.mask or args.degree != "auto"):
-        raise ValueError("--flat is applied as it is, so --mask and --degree have nothing to do")
     sources = images_in(args.input) if args.input.is_dir() else [args.input]
     asked = {kind: path for kind in ("output", *MAPS) if (path := getattr(args, kind))}
     mask, dark, flat = (path and read_image(path) for path in (args.mask, args.dark, args.flat))
@@ -156,17 +145,15 @@ def _correct_file(
     from .formats.images import check_format, read_image, write_image
 
     pages = read_image(source)
-    results = {kind: float_pages(pages) if kind in MAPS else pages for kind in targets}
+    results = {kind: [page.blank() for page in pages] for kind in MAPS if kind in targets}
+    results["output"] = pages
     for kind, target in targets.items():
         check_format(target, results[kind])
     rows: list[Summary] = []
     planes = correct_pages(str(source), pages, settings, shared)
     for plane, result, clipped in tqdm(planes, unit="plane", leave=False, delay=2, disable=None):
         for kind in results.keys() & MAPS & result.arrays.keys():
-            page = results[kind][plane.index]
-            page.displayed[..., plane.channels] = result.arrays[kind]
-            if result.subtracted:
-                results[kind][plane.index] = replace(page, note=f"{SUBTRACTED}{result.opaque}")
+            plane.draw(results[kind], kind, result)
         field = "given" if settings.flat else "shared" if result.shared else "own"
         row = Summary(
             str(source),

@@ -14,7 +14,7 @@ from .background import window_sums
 from .estimate import FINEST
 from .frame import Frame, thumbnail
 from .grid import Flags, Floats
-from .peak import peak
+from .peak import finite_median, peak
 from .shading import Shading
 
 BLOCKS = 12  # along each side
@@ -56,9 +56,8 @@ def is_additive(seen: Floats, shading: Shading, black: float) -> bool:
         return bool(np.abs(level).max() <= black + 2 * error)
     if level.min() <= black or error > level.std():
         return True  # the field shows no gain, or none beyond its own error
-    logs = np.ma.log(seen[:, 0])  # masked in a block with no object
-    typical = np.ma.median(logs - np.ma.median(logs, axis=1, keepdims=True), axis=0)
-    excess = typical.filled(np.nan) - np.log(level) / 2
+    logs = np.log(np.where(seen[:, 0] > 0, seen[:, 0], np.nan))
+    excess = finite_median(logs - finite_median(logs, 1)[:, None], 0) - np.log(level) / 2
     whole = _whole(np.exp(excess))
     score = _trend(level[whole], excess[whole])
     # Dark objects speak for a gain. So does a dark field: the rest grows with the specimen's light.
@@ -80,15 +79,15 @@ def opaque_level(seen: Floats, field: Floats) -> float:
 
 def _whole(contrast: Floats) -> Flags:
     """The blocks that do more than graze an object."""
-    return contrast > np.nanquantile(contrast, 0.75) / 2
+    return np.asarray(contrast > np.nanquantile(contrast, 0.75) / 2)
 
 
 def _trend(x: Floats, y: Floats) -> float:
     """Spearman's rank correlation, in standard errors."""
     if len(x) < 3 or not np.ptp(x):
         return 0.0
-    ranks = np.argsort(np.argsort([x, y]))
-    return float(np.corrcoef(ranks)[0, 1] * np.sqrt(len(x) - 1))
+    across, up = np.argsort(np.argsort([x, y]))
+    return float(np.corrcoef(across, up)[0, 1] * np.sqrt(len(x) - 1))
 
 
 def _grey(values: Floats) -> Floats:

@@ -1,4 +1,8 @@
-"""From the pixels of one channel to a field: average, find the background, fit."""
+"""From the pixels of one channel to a field: average, find the background, fit.
+
+Where the field's band is over 5%, it is held near its range over the background. If most of the
+band is over 10%, as in a photograph with no background, the field fades towards a constant.
+"""
 
 from dataclasses import replace
 from typing import Any

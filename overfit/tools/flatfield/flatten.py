@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import reduce
 from numbers import Integral
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -32,6 +31,7 @@ class FlatField(Shading):
 
     corrected: Floats
     gain: tuple[float, float]  # the least and the greatest factor applied
+    pages: tuple["FlatField", ...] = ()  # of a stack: each one's own, which may differ in method
 
     def __repr__(self) -> str:
         gain = "divided, gain {:.2f} to {:.2f}".format(*self.gain)
@@ -44,7 +44,12 @@ class FlatField(Shading):
         """Before, after, the field, the background, the uncertainty and the validation curve."""
         from .plot import plot_flat_field
 
-        return plot_flat_field(self.mapped(itemgetter(0)) if _is_stack(self.field) else self)
+        return plot_flat_field(self._lit_page(0))
+
+    def _lit_page(self, n: int) -> "FlatField":
+        """Page `n` of a stack, or if that is blank, the first that is not."""
+        pages = (*self.pages[n : n + 1], *self.pages) or (self,)
+        return next((page for page in pages if not is_blank(page.corrected)), pages[0])
 
 
 def flatten(
@@ -65,14 +70,14 @@ def flatten(
     `mask` is True on the background, which is otherwise found. `degree` is the field's total
     degree. `dark`, a dark frame or an offset, is taken off first. `corrected` is
     `image / field * field.mean()` or `image - field + field.mean()`: the objects show which, unless
-    `subtract` says. A stack's pages share a field, and a list's images if they seem to come from
-    one instrument, unless `shared` says. `flat`, an earlier result or an image of an empty field,
-    is applied in place of an estimate.
+    `subtract` says, and opaque ones keep their level. A stack's pages share a field, and so do
+    those of a list's images that seem to come from one instrument, unless `shared` says. `flat`,
+    an earlier result or an image of an empty field, is applied in place of an estimate.
     """
     listed = isinstance(image, list | tuple)
     if isinstance(image, list | tuple) and len(shapes := set(map(np.shape, image))) > 1:
         raise ValueError(f"a list's images must have one shape, not {sorted(shapes)}")
-    pixels = np.ma.asarray(image)
+    pixels = np.ma.array(image) if listed or np.ma.isMaskedArray(image) else np.asarray(image)
     stack = _is_stack(pixels)
     pages = pixels if stack else pixels[None]
     if pages.ndim < 3 or pages.shape[3:] not in ((), (1,), (3,)) or not pixels.size:
@@ -98,21 +103,28 @@ def flatten(
     def shading(n: int, frame: Frame) -> Shading | None:
         if is_blank(frame.raw):
             return Shading.given(np.zeros(frame.raw.shape, frame.dtype))
-        if isinstance(flat, Shading) and _is_stack(flat.field):
-            first = next(k for k, field in enumerate(flat.field) if not is_blank(field))
-            page = n if flat.field.shape == pixels.shape and not is_blank(flat.field[n]) else first
-            return given(flat.mapped(itemgetter(page)), frame)
+        if isinstance(flat, FlatField):
+            return given(flat._lit_page(n if len(flat.pages) == len(pages) else 0), frame)
         if flat is not None:
             return given(part(flat, n), frame)
         return common if common and (always or suits(common, frame)) else None
 
     results = [corrected(frame, shading(n, frame)) for n, frame in enumerate(frames)]
+    whole = joined(results, 0).mapped(lambda array: array.reshape(pixels.shape))
+    return _with_pages(whole, results) if stack else whole
+
+
+def _with_pages(whole: FlatField, results: list[FlatField]) -> FlatField:
+    """A stack's result, whose pages hold views of its arrays."""
     return replace(
-        joined(results, 0).mapped(lambda array: array.reshape(pixels.shape)),
+        whole,
         gain=(min(each.gain[0] for each in results), max(each.gain[1] for each in results)),
         subtracted=any(each.subtracted for each in results),
-        opaque=max(each.opaque for each in results),
         shared=any(each.shared for each in results),
+        pages=tuple(
+            replace(each, **{name: whole.arrays[name][n] for name in each.arrays})
+            for n, each in enumerate(results)
+        ),
     )
 
 
@@ -136,9 +148,11 @@ def frame_of(image: Any, mask: Any, dark: Any, degree: int | str, subtract: bool
 
 def given(flat: Any, frame: Frame) -> Shading:
     """A saved shading as it is, or a measured flat less the dark frame, which it also holds."""
+    if frame.mask is not None or frame.degree is not None:
+        raise ValueError("a flat is applied as it is, so a mask or a degree has nothing to do")
     saved = isinstance(flat, Shading)
     field = _like(frame.raw, flat.field if saved else flat, "flat").astype(frame.dtype)
-    if is_blank(field):
+    if is_blank(field) and not (saved and flat.subtracted):
         raise ValueError("the flat is all zero, or has no finite pixel")
     unknown = ~np.isfinite(field)  # gets the mean, and so no correction
     field[unknown] = field.mean(where=~unknown)

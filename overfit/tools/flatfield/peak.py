@@ -38,3 +38,9 @@ def peak(values: Floats, narrowest: float = 1e-9, sharpness: float = 1.0) -> tup
         centre = weights @ quantiles
         spread = max(np.sqrt((1 + sharpness) * weights @ (quantiles - centre) ** 2), narrowest)
     return float(centre), float(spread)
+
+
+def finite_median(values: Floats, axis: int) -> Floats:
+    """The median of the finite values along an axis, or NaN where there is none."""
+    unknown = np.expand_dims(~np.isfinite(values).any(axis), axis)
+    return np.where(unknown.squeeze(axis), np.nan, np.nanmedian(np.where(unknown, 0, values), axis))

@@ -23,7 +23,7 @@ from .estimate import FINEST
 from .frame import Frame
 from .grid import Flags, Floats
 from .means import GOLDEN
-from .peak import peak
+from .peak import finite_median, peak
 from .shading import WIDE, Shading, joined
 from .single import fitted, settled
 
@@ -103,8 +103,7 @@ def _typical(frames: Sequence[Frame], own: Sequence[Shading], chosen: Flags) -> 
     # in common does not show there, so their own errors are added.
     std = np.hypot(0.93 * (high - low) / len(own) ** 0.5, np.median(scales * each.field_std, 0))
     if _crowded(own):
-        pixels = np.ma.masked_invalid(scales * [frame.unmasked for frame in frames])
-        pooled = np.ma.median(pixels, axis=0).filled(np.nan)
+        pooled = finite_median(scales * [frame.unmasked for frame in frames], axis=0)
         return fitted(replace(frames[0], raw=pooled, mask=None, dark=None))
     return replace(each, field=field, field_std=std, background=each.background.mean(axis=0) >= 0.5)
 
@@ -137,7 +136,7 @@ def _differs(own: Shading, shading: Shading) -> bool:
 
 def _misfit(values: Floats, shading: Shading) -> Floats:
     lit = values if shading.dark_field is None else values - shading.dark_field
-    return lit - _scale(values, shading) * shading.field
+    return np.asarray(lit - _scale(values, shading) * shading.field)
 
 
 def _scale(pixels: Floats, shading: Shading) -> Floats:

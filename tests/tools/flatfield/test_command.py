@@ -301,6 +301,20 @@ def test_a_saved_field_repeats_the_correction(image, option, run):
     np.testing.assert_array_equal(Image.open("again.png"), Image.open("out.png"))
 
 
+@pytest.mark.parametrize("axes", ["YXS", "CYX"])
+def test_a_saved_field_keeps_each_channels_method(axes, run):
+    channels = np.array([shaded(150), spotted()])
+    if axes == "YXS":
+        tifffile.imwrite("in.tif", np.dstack(channels), planarconfig="contig", extrasamples=[0])
+        tifffile.imwrite("later.tif", np.dstack(channels), planarconfig="contig", extrasamples=[0])
+    else:
+        tifffile.imwrite("in.tif", channels, imagej=True)
+        tifffile.imwrite("later.tif", np.array([channels] * 2), imagej=True)
+    assert run("in.tif out.tif --field field.tif")["files"][0]["method"] == "divided and subtracted"
+    run("later.tif again.tif --flat field.tif")
+    assert (tifffile.imread("again.tif") == tifffile.imread("out.tif")).all()
+
+
 def test_a_saved_field_and_dark_field_repeat_a_sets_correction(run):
     Path("in").mkdir()
     for n in range(6):

@@ -155,10 +155,15 @@ def test_a_tile_with_a_gradient_on_top_of_the_shading_keeps_it(rng):
 
 
 def test_a_stacks_result_repeats_its_correction_page_by_page(rng):
-    stack = rng.poisson([0 * LIGHT, 400 * LIGHT + 3000 * DISCS, 900 * LIGHT + 3000 * DISCS])
-    result = overfit.flatten(stack)
+    stack = rng.poisson([0 * LIGHT, 400 * LIGHT + 3000 * DISCS, 900 * LIGHT * (1 - DISCS / 2)])
+    result = overfit.flatten(stack, shared=False)
     np.testing.assert_allclose(overfit.flatten(stack, flat=result).corrected, result.corrected)
     np.testing.assert_allclose(overfit.flatten(stack[1], flat=result).field, result.field[1])
+
+
+def test_a_field_of_zero_can_be_applied_again():
+    result = overfit.flatten(400 * DISCS)
+    np.testing.assert_array_equal(overfit.flatten(50 * DISCS, flat=result).corrected, 50 * DISCS)
 
 
 def test_a_list_of_masked_images_keeps_its_masks(rng):

@@ -27,8 +27,9 @@ def check_format(path: Path, pages: list[Page]) -> None:
     """Refuse a name whose format would lose something that the pages have."""
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"{path}: an image's name must end in one of {', '.join(FORMATS)}")
-    if loss := FORMATS[path.suffix.lower()].cannot_hold(_as_held(path, pages)):
-        raise ValueError(f"{path}: this format cannot hold {loss}; write a .tif file")
+    for loss, lost in FORMATS[path.suffix.lower()].losses(_as_held(path, pages)).items():
+        if lost:
+            raise ValueError(f"{path}: this format cannot hold {loss}; write a .tif file")
 
 
 def write_image(path: Path, pages: list[Page]) -> None:

@@ -30,10 +30,10 @@ def read(path: Path) -> list[Page]:
     return [page]
 
 
-def cannot_hold(pages: list[Page]) -> str | None:
+def losses(pages: list[Page]) -> dict[str, object]:
     page = pages[0]
     rows, columns, channels = page.pixels.shape
-    losses = {
+    return {
         f"{len(pages)} pages": len(pages) > 1,
         f"{page.pixels.dtype} pixels": page.pixels.dtype != np.uint8 or page.bits,
         "an alpha channel": page.alpha is not None,
@@ -41,7 +41,6 @@ def cannot_hold(pages: list[Page]) -> str | None:
         f"a side of over {_MAX_SIDE} pixels": max(rows, columns) > _MAX_SIDE,
         "so small a pixel size": page.dpi and max(page.dpi) > _MAX_DPI,
     }
-    return next((loss for loss, lost in losses.items() if lost), None)
 
 
 def write(path: Path, pages: list[Page]) -> None:

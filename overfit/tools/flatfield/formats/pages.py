@@ -48,6 +48,12 @@ class Page:
         across = -1 if self.orientation in (2, 3, 6, 7) else 1
         return turned[::down, ::across]
 
+    def blank(self) -> "Page":
+        """Zeros with the same geometry, to hold a field for each channel but alpha."""
+        pixels = np.zeros((*self.pixels.shape[:2], len(self.light_channels)), np.float32)
+        colours = "RGB" if self.colours == "RGB" else "grey"
+        return Page(pixels, colours, orientation=self.orientation, dpi=self.dpi)
+
     def coloured(self) -> "Page":
         """The page with its lookup table applied, followed by any further samples."""
         if self.table is None:

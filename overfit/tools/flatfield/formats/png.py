@@ -47,17 +47,16 @@ def read(path: Path) -> list[Page]:
         ]
 
 
-def cannot_hold(pages: list[Page]) -> str | None:
+def losses(pages: list[Page]) -> dict[str, object]:
     page = pages[0]
     channels = len(page.light_channels)
-    losses = {
+    return {
         f"{len(pages)} pages": len(pages) > 1 and "png" not in page.native,
         f"{page.pixels.dtype} pixels": page.pixels.dtype not in (np.uint8, np.uint16),
         f"{page.bits}-bit pixels": page.bits,
         "CMYK colours": page.colours == "CMYK",
         f"{channels} separate channels": channels != (3 if page.colours == "RGB" else 1),
     }
-    return next((loss for loss, lost in losses.items() if lost), None)
 
 
 def write(path: Path, pages: list[Page]) -> None:

@@ -86,8 +86,8 @@ def _channels(file: tifffile.TiffFile) -> Iterator[tuple[Any, int]]:
                     yield n if page is None else page.index, n // run % series.shape[axis]
 
 
-def cannot_hold(pages: list[Page]) -> None:
-    """TIFF holds every page."""
+def losses(pages: list[Page]) -> dict[str, object]:
+    return {}
 
 
 def write(path: Path, pages: list[Page]) -> None:
