@@ -7,7 +7,7 @@ that leans too hard on a single row gets more rows, until every bound holds.
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -180,10 +180,8 @@ def complete(
 ) -> Problem:
     """A drawn table, with as many more rows as it takes to lie in the mathematics tier."""
     tier, inputs, degree = TIERS["mathematics"], len(recipe.units), recipe.degree
-    whole = np.array([*itertools.product(GRID[:7], repeat=inputs)])
     x = np.array(rows)[:, 0] if inputs == 1 else np.array(rows)
-    filling = whole[:, 0] if inputs == 1 else np.random.default_rng(0).permutation(whole)
-    for extra in itertools.cycle(filling):
+    for extra in itertools.cycle(_filling(inputs)):
         folds = _folds(len(x), recipe.k, np.random.default_rng(recipe.seed))
         conditioned = tier.condition(x, degree) <= tier.max_condition
         if conditioned and not _is_supported(x, degree):  # a second copy halves a leverage
@@ -195,6 +193,13 @@ def complete(
     y = np.resize(np.array(values, float), len(x))
     y[-1] += not y.any()  # a tolerance is a share of the largest |y|
     return Problem(recipe, function, "mathematics", x, y, degree, folds)
+
+
+@cache
+def _filling(inputs: int) -> Array:
+    """Points of whole numbers, in the order in which they are added to a table."""
+    whole = np.array([*itertools.product(GRID[:7], repeat=inputs)])
+    return whole[:, 0] if inputs == 1 else np.random.default_rng(0).permutation(whole)
 
 
 def _folds(n: int, k: int, rng: np.random.Generator) -> list[Array]:

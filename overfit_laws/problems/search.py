@@ -6,6 +6,7 @@ recipes, which make sure that a known kind of mistake is caught whatever the see
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -180,21 +181,28 @@ def tables(
     """The strategy for small tables on a coarse grid, whose every number is Hypothesis's choice."""
     inputs = _count_inputs(function)
     top = max(min_degree, min(max_degree, 4 if inputs == 1 else 2))
-    point, value = st.tuples(*[st.sampled_from(GRID)] * inputs), st.integers(-9, 9)
+    plainest_first = sorted(itertools.product(GRID, repeat=inputs), key=_plainness)
+    point, degrees = st.sampled_from(plainest_first), st.integers(min_degree, top)
+    settings = st.tuples(_strengths(function), _fold_counts(function), SEEDS)
+    value = st.integers(-9, 9)
 
     @st.composite
     def table(draw: st.DrawFn) -> Problem:
-        degree = draw(st.integers(min_degree, top))
+        degree = draw(degrees)
         # Enough distinct inputs for the fit, then more rows, which may repeat them.
         needed = max(2, count_terms(degree, inputs))
         x = draw(st.lists(point, min_size=needed, max_size=needed, unique=True))
         x += draw(st.lists(point, min_size=int(degree > 0), max_size=min(max_spare, 6)))
         y = draw(st.lists(value, min_size=len(x), max_size=len(x)))
-        strength, k, seed = draw(_strengths(function)), draw(_fold_counts(function)), draw(SEEDS)
+        strength, k, seed = draw(settings)
         recipe = Recipe(degree, 0, "drawn", ("wide",) * inputs, strength=strength, k=k, seed=seed)
         return complete(recipe, function, x, y)
 
     return table()
+
+
+def _plainness(point: tuple[float, ...]) -> int:
+    return max(map(GRID.index, point))
 
 
 def _strengths(function: str) -> st.SearchStrategy[int]:
