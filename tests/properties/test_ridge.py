@@ -81,6 +81,8 @@ def test_a_huge_penalty_gives_the_mean(subject, problem):
     Hint: Which coefficients survive a huge alpha in your fit? Just one should.
     """
     powers, mean = centred_powers(problem), problem.y.mean()
+    if problem.penalty.constant_penalised:  # then the constant goes too
+        powers, mean = problem.features(problem.x), 0.0
     # w = (XᵀX + alpha)⁻¹ Xᵀy on centred columns, so |w| ≤ |Xᵀy| / alpha.
     longest = np.linalg.norm(powers.T @ (problem.y - mean)) / HUGE_ALPHA
     longest /= problem.penalty.alpha_factor(problem.n)
