@@ -21,6 +21,12 @@ def lstsq(design, y, rcond=None):
     return np.linalg.lstsq(design, y, rcond)[0]
 
 
+@mistake("fit", "the right fit of degree − 1", MEAN)
+def one_column_short(right, x, y, degree, *alpha):
+    """As `np.vander(x, degree)` gives it: at degree 0 no column is left."""
+    return right(x, y, degree - 1, *alpha) if degree else lambda new: np.zeros(len(new))
+
+
 def stopping_at(*tops):
     return {f"a fit whose degree stops at {top}": lambda d, n, t=top: min(d, t) for top in tops}
 

@@ -1,5 +1,7 @@
 """Mistakes in `held_out_predictions`, and those that reach a function through a wrong fit."""
 
+from functools import partial
+
 import numpy as np
 from numpy.polynomial import Polynomial
 
@@ -8,7 +10,7 @@ from overfit_laws.functions.polynomials import fit
 from overfit_laws.problems.polynomials import monomials
 
 from .conditioning import ON_A_FIT, each_fold
-from .curves import lstsq
+from .curves import lstsq, one_column_short
 from .predictors import MAPS, moved
 
 NAME = "held_out_predictions"
@@ -220,6 +222,13 @@ def in_reverse(x, y, degree):
 
 
 for name, (build, law) in ON_A_FIT.items():
+    mistake(name, "the right result for degree − 1", law)(
+        lambda right, x, y, degree, *folds, build=build: (
+            right(x, y, degree - 1, *folds)
+            if degree
+            else build(partial(one_column_short, fit), x, y, degree, *folds)
+        )
+    )
     mistakes(
         name,
         {

@@ -5,7 +5,7 @@ import numpy as np
 from overfit_laws import mistake, mistakes
 from overfit_laws.problems.penalties import Penalty
 
-from .curves import EXACT, lstsq
+from .curves import EXACT, lstsq, one_column_short
 from .predictors import MAPS
 
 ZERO = "no_penalty_is_least_squares"
@@ -69,6 +69,9 @@ EFFECTIVE = "effective_parameters_fall_from_p_to_one"
 )
 def with_alpha(change, right, x, y, degree, alpha):
     return right(x, y, degree, change(alpha, len(y), degree))
+
+
+mistake("fit_ridge", "the right fit of degree − 1", ZERO)(one_column_short)
 
 
 @mistakes(

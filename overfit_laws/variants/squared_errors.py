@@ -295,7 +295,7 @@ def with_estimate(formula, right, x, y, degree):
             np.sum(residuals(x, y, d) ** 2) / (len(set(x)) - d - 1)
         ),
         "the right divisor, on the residuals of degree − 1": lambda x, y, d: (
-            np.sum(residuals(x, y, max(d - 1, 0)) ** 2) / (len(y) - d - 1)
+            np.sum((residuals(x, y, d - 1) if d else y) ** 2) / (len(y) - d - 1)
         ),
         "the right divisor, on the residuals of degree + 1": lambda x, y, d: (
             np.sum(residuals(x, y, d + 1) ** 2) / (len(y) - d - 1)

@@ -50,7 +50,7 @@ from .predictors import BATCH, SHAPE
         "a fit that ignores the first input": lambda i, j, d: j <= d and i == 0,
         "a surface of the terms of the top degree alone": lambda i, j, d: i + j == d,
         "a surface of the constant and the top degree alone": lambda i, j, d: i + j in (0, d),
-        "a surface of degree − 1 in each input": lambda i, j, d: max(i, j) < max(d, 1),
+        "a surface of degree − 1 in each input": lambda i, j, d: max(i, j) < d,
         "a surface of the constant and the cross terms alone": lambda i, j, d: (
             i + j <= d and (i * j > 0 or i == j)
         ),
@@ -70,6 +70,7 @@ from .predictors import BATCH, SHAPE
     },
     TRACE,
 )
+@mistakes("fit_surface", {"the right fit of degree − 1": lambda i, j, d: i + j < d}, MEAN)
 @mistakes("fit_surface", {"the right fit of degree − 1": lambda i, j, d: i + j < max(d, 1)}, GAP)
 @mistakes(
     "fit_surface",

@@ -75,6 +75,11 @@ def polyfit(change):
     [
         ("fit", polyfit(lambda degree: max(degree - 1, 0)), "the right fit of degree − 1"),
         ("fit", polyfit(lambda degree: degree - 1), "the right fit of degree − 1"),  # raises at 0
+        (
+            "fit",
+            lambda x, y, d: np.poly1d(np.linalg.lstsq(np.vander(x, d), y)[0]),  # predicts 0 at 0
+            "the right fit of degree − 1",
+        ),
         ("mse", lambda y, p: sum((p - y) ** 2) / (2 * len(y)), "half the mean squared error"),
         (
             "mse",
