@@ -38,12 +38,11 @@ class Candidates:
         for penalised, places in groups.items():
             if penalised is None:
                 families.append(LeastSquares(design, [self.degrees[i] for i in places]))
-                order += places
-                continue
-            system = RidgeSystem(design.leading(penalised), self.penalty)
-            for members, family in ridge_fits(system, [self.alphas[i] for i in places]):
-                families.append(family)
-                order += [places[i] for i in members]
+            else:
+                places.sort(key=self.alphas.__getitem__)
+                system = RidgeSystem(design.leading(penalised), self.penalty)
+                families += ridge_fits(system, [self.alphas[i] for i in places])
+            order += places
         return Fits(self, design, families, None if order == sorted(order) else np.argsort(order))
 
 

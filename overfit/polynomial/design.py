@@ -1,9 +1,11 @@
 """The rows of a fit, with their basis and factor."""
 
-from .basis import Basis
+import numpy as np
+
+from .basis import Basis, blocks
 from .factor import Factor
 from .factorize import factorise
-from .inputs import Data
+from .inputs import Data, Floats, Mask
 
 
 class Design:
@@ -28,6 +30,15 @@ class Design:
         lower = Design(self.data, degree)
         lower._higher = self
         return lower
+
+    def leaves_open(self, x: Floats) -> Mask:
+        """Whether the least-squares fits, if there are many, disagree at each point."""
+        flags, factor = np.zeros(x.shape[1], dtype=bool), self.factor
+        for rows in [] if factor.determined else blocks(len(flags), self.basis.size):
+            columns = self.basis.columns(x[:, rows])
+            sizes = np.abs(columns).max(axis=0)
+            flags[rows] = np.abs(factor.null_space.T @ columns).max(axis=0) > 1e-6 * sizes
+        return flags
 
     def _factorise(self) -> tuple[Basis, Factor]:
         if self._factored is None and self._higher is not None:

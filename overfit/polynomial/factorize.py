@@ -112,16 +112,6 @@ def cancels(gram: Floats, coefficients: Floats, rss: Floats | float) -> bool:
     return not np.all(rss >= 1e-7 * terms)
 
 
-def left_open(basis: Basis, factor: Factor, x: Floats) -> Mask:
-    """Whether the least-squares fits, if there are many, disagree at each point."""
-    flags = np.zeros(x.shape[1], dtype=bool)
-    for rows in [] if factor.determined else blocks(len(flags), basis.size):
-        columns = basis.columns(x[:, rows])
-        sizes = np.abs(columns).max(axis=0)
-        flags[rows] = np.abs(factor.null_space.T @ columns).max(axis=0) > 1e-6 * sizes
-    return flags
-
-
 def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
     moments = grams(basis, data, [data.n])[0]
     factor = Factor.from_gram(moments)

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from .basis import total_degree_powers
 from .candidates import Candidates
 from .design import Design
-from .factorize import left_open
 from .inputs import Floats, Indices, Mask, non_negative
 from .penalty import Penalty
 from .search import LOOK_AHEAD, Choice
@@ -164,7 +163,7 @@ class Model:
         flags = outside.any(axis=0)
         inside = points[:, ~flags]
         gap = self._fit.leverage_at(inside) > 2 * self._fit.leverage_at(known).max()
-        flags[~flags] = gap | left_open(self._design.basis, self._design.factor, inside)
+        flags[~flags] = gap | self._design.leaves_open(inside)
         return np.asarray(flags)
 
     def _half_width(self, x: ArrayLike, level: float, own: float) -> Floats:
@@ -173,9 +172,7 @@ class Model:
         scale = _student(freedom, level) * self.noise_variance**0.5 if freedom else np.inf
         half = scale * np.sqrt(self.leverage_at(x) * self._inflation + own)
         if not self.alpha:
-            half[left_open(self._design.basis, self._design.factor, self._data.points(x)[0])] = (
-                np.inf
-            )
+            half[self._design.leaves_open(self._data.points(x)[0])] = np.inf
         return np.asarray(half)
 
     @cached_property
@@ -203,4 +200,4 @@ class Model:
 def _student(freedom: float, level: float) -> float:
     from scipy.special import stdtrit  # slow to import, and needed only here
 
-    return float(stdtrit(freedom, (1 + level) / 2))
+    return float(stdtrit(max(freedom, 1), (1 + level) / 2))

@@ -46,38 +46,37 @@ def factor_suffices(design: Design) -> bool:
     """Whether the factor is a shorter form of the rows that tells all they do of any polynomial."""
     if design.data.n < 5 * size(len(design.data.x), design.degree):
         return False
-    return design.factor.determined and design.factor.error < EPSILON * GRAM_CONDITION**2
+    return design.factor.only_zeros_depend and design.factor.error < EPSILON * GRAM_CONDITION**2
 
 
 class RidgeSystem:
     """‖Aγ − z‖² + residual + α‖γ[1:]‖², where the monomials' coefficients are β = span · γ.
 
     A is the monomials at the rows. Where the factor suffices it is RT instead, with T the monomials
-    written in the basis, and where the rows are too many to hold it is the R of their QR.
+    written in the basis, and where the rows are many it is the R of their QR.
     """
 
     @np.errstate(over="ignore", invalid="ignore")  # the solver finds what overflows
     def __init__(self, design: Design, penalty: Penalty) -> None:
         self.design, self.penalty = design, penalty
         self.monomials = monomials = penalty.monomials(design.degree)
-        data, self.span, self.residual = design.data, None, 0.0
-        self.in_factor = factor_suffices(design)
-        self.in_rows = not self.in_factor and data.n * monomials.size <= _HELD_NUMBERS
-        if self.in_factor:
-            factor, t = (
-                design.factor,
-                from_monomials(design.basis.moved(penalty.origin, penalty.unit)),
-            )
+        data, suffices, self.residual = design.data, factor_suffices(design), 0.0
+        few = data.n <= max(2000, 20 * monomials.size) and data.n * monomials.size <= _HELD_NUMBERS
+        self.in_factor = suffices and design.factor.determined  # the fit is in the factor's basis
+        self.in_rows = few and not self.in_factor
+        if suffices and not self.in_rows:
+            factor, moved = design.factor, design.basis.moved(penalty.origin, penalty.unit)
+            t = from_monomials(moved)
             self.a, self.z, self.residual = factor.r @ t, factor.z, factor.residual
             self.lengths = factor.lengths @ np.abs(t)  # of A's columns, had nothing cancelled
-            return
-        if self.in_rows:
-            whole = next(augmented_blocks(monomials, data, [slice(0, data.n)]))[1].T
         else:
-            whole = triangle(monomials, data)
-        self.a, self.z, self.span = whole[:, :-1], whole[:, -1], _span(monomials, penalty, data.x)
-        self.a = self.a if self.span is None else self.a @ self.span
-        self.lengths = np.linalg.norm(self.a, axis=0)
+            rows = augmented_blocks(monomials, data, [slice(0, data.n)])
+            whole = next(rows)[1].T if self.in_rows else triangle(monomials, data)
+            self.a, self.z = whole[:, :-1], whole[:, -1]
+            self.lengths = np.linalg.norm(self.a, axis=0)
+        self.span = None if self.in_factor else _span(monomials, penalty, data.x)
+        if self.span is not None:
+            self.a, self.lengths = self.a @ self.span, self.lengths @ np.abs(self.span)
 
     @cached_property
     def work(self) -> int:

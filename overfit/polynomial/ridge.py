@@ -1,9 +1,7 @@
-"""Ridge regression in float64, with a bound on its rounding error.
+"""Ridge regression in float64 where its error bound allows, and in more bits where it does not.
 
-Ridge is least squares on the monomials A stacked on √α·I, and Householder QR solves that exactly
-for a stack whose columns are each off by a rounding error. A fitted value, a prediction, a
-coefficient and a held-out error all move in proportion to that, at a rate which the same QR gives.
-Where the move could pass the tolerance, the figure comes from precise.py instead.
+stack.py solves one alpha by QR and bounds the error of each result. A result whose bound passes the
+tolerance comes from precise.py instead.
 
 One QR also serves larger alphas. Split its Q into the data's rows Q₁ and the penalty's Q₂ = PSVᵀ.
 At t times the alpha, the fit keeps 1 / (1 + (t − 1) s²) of each column of Q₁V.
@@ -12,11 +10,8 @@ At t times the alpha, the fit keeps 1 / (1 + (t − 1) s²) of each column of Q�
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dtrsm
-from scipy.linalg.lapack import dtrtri
 
 from .basis import blocks
 from .coefficients import expand
@@ -25,238 +20,174 @@ from .inputs import EPSILON, Floats, Indices, Mask
 from .monomials import to_monomials
 from .penalty import RidgeSystem
 from .precise import PreciseRidge, RoundedRidge
+from .stack import Stack
 
 FINE, COARSE = 1e-7, 1e-4  # tolerances, where extended precision is quick and where it is slow
 QUICK = 3e5  # multiplications, which take some hundredths of a second
 _REACH = 1e14  # the largest t: a rounding error in s moves a share by up to √t times as much
 
 
-def ridge_fits(system: RidgeSystem, alphas: list[float]) -> list[tuple[list[int], Family]]:
-    """Families of fits, each with the places of its alphas."""
-    left, families = sorted(range(len(alphas)), key=alphas.__getitem__), []
-    quick = system.work * len(alphas) <= QUICK
-    while left:
-        stack = Stack(system, alphas[left[0]], quick)
-        family: Family
-        if stack.accurate:
-            places = left[: bisect(left, stack.alpha * _REACH, key=alphas.__getitem__)]
-            family = Ridge(stack, [alphas[i] for i in places])
+def ridge_fits(system: RidgeSystem, alphas: list[float], tolerance: float = 0.0) -> list[Family]:
+    """The fits at rising alphas, in as few families as can hold them."""
+    tolerance = tolerance or (FINE if system.work * len(alphas) <= QUICK else COARSE)
+    families: list[Family] = []
+    while alphas:
+        stack = Stack(system, alphas[0])
+        if stack.error < tolerance:
+            count = bisect(alphas, stack.alpha * _REACH)
+            families.append(_in_floats(stack, alphas[:count], tolerance))
         else:
-            places, family = left[:1], _precise(system, stack.alpha)
-        families.append((places, family))
-        left = left[len(places) :]
+            count = 1
+            families.append(_precise(system, stack.alpha))
+        alphas = alphas[count:]
     return families
 
 
-def floats_suffice(system: RidgeSystem, alpha: float) -> bool:
-    """Whether a fit and its leave-one-out errors meet the coarse tolerance in float64."""
-    stack = Stack(system, alpha, quick=False)
-    return stack.accurate and not Ridge(stack, [alpha]).doubtful.any()
+def floats_suffice(system: RidgeSystem, alpha: float, x: Floats | None = None) -> bool:
+    """Whether float64 meets the coarse tolerance at `x` or, with none, in leave-one-out."""
+    if not (stack := Stack(system, alpha)).error < COARSE:
+        return False
+    # A larger alpha has tamer predictions to measure the error against, so leave those some room.
+    fit = _in_floats(stack, [alpha], COARSE if x is None else COARSE / 100)
+    return fit.held_out_is_accurate if x is None else not fit.predict_in_floats(x)[1].any()
+
+
+def _in_floats(stack: Stack, alphas: list[float], tolerance: float) -> "Ridge":
+    return (RowRidge if stack.system.in_rows else Ridge)(stack, alphas, tolerance)
 
 
 def _precise(system: RidgeSystem, alpha: float) -> Family:
     return (RoundedRidge if system.in_factor else PreciseRidge)(system, alpha)
 
 
-class Stack:
-    """The QR of [A; √α·I], with its columns scaled to length 1."""
-
-    @np.errstate(all="ignore")  # whatever overflows is not `accurate`
-    def __init__(self, system: RidgeSystem, alpha: float, quick: bool) -> None:
-        self.system, self.alpha, self.quick = system, alpha, quick
-        self.tolerance = FINE if quick else COARSE
-        m, p = system.a.shape
-        roots = np.append(0.0, np.full(p - 1, alpha**0.5))
-        self.lengths = np.hypot(system.lengths, roots)
-        self.matrix = np.vstack([system.a, np.diag(roots)]) / self.lengths
-        order = np.argsort(-self.lengths)  # long columns first, to spare the penalty's rows
-        q, r = np.linalg.qr(self.matrix[:, order])  # scipy's would wake threads that fight numpy's
-        inverse, singular = dtrtri(r)
-        self.q, self._r, self._places = q, r, np.argsort(order)
-        self.inverse = inverse[self._places]
-        self.error = EPSILON * float(np.linalg.norm(self.inverse @ q[:m].T))  # of the fitted values
-        self.accurate = not singular and self.error < self.tolerance
-
-    @cached_property
-    def root(self) -> Floats:
-        """W, with (AᵀA + αI)⁻¹ = WWᵀ in terms of β."""
-        return self.beta(self.inverse)
-
-    @cached_property
-    def seen(self) -> Floats:
-        """The R of Q₁: a short matrix that gives every vector the length that Q₁ does."""
-        return np.asarray(np.linalg.qr(self.q[: len(self.system.z)], mode="r"))
-
-    def solve(self, projections: Floats) -> Floats:
-        """`inverse` times each column, but without losing the digits that cancel in the fit."""
-        return np.asarray(dtrsm(1.0, self._r, projections)[self._places])
-
-    def beta(self, solutions: Floats) -> Floats:
-        gamma, span = solutions / self.lengths[:, None], self.system.span
-        return np.asarray(gamma if span is None else span @ gamma)
-
-    def residuals(self, targets: Floats) -> tuple[Floats, Floats]:
-        """What the stack cannot fit of each column, however tiny; and its rounding error."""
-        padded = np.vstack([targets, np.zeros((len(self.inverse), targets.shape[1]))])
-        solutions = self.solve(self.q.T @ padded)
-        rest = padded - self.matrix @ solutions
-        rest -= self.q @ (self.q.T @ rest)
-        return rest, EPSILON * np.sqrt(self.matrix**2 @ solutions**2)
-
-
-class _Rows(NamedTuple):
-    """Each row's components, e and 1 − h at the least alpha, and the `high` rows' errors."""
-
-    q: Floats
-    residuals: Floats
-    slack: Floats
-    high: Indices
-    residual_error: Floats
-    slack_error: Floats
-
-
 class Ridge(Family):
     """The fits at rising alphas, the first of which is the stack's."""
 
-    def __init__(self, stack: Stack, alphas: list[float]) -> None:
-        self.stack, self.alphas, system = stack, alphas, stack.system
-        self.data, self.error, (m, p) = system.design.data, stack.error, system.a.shape
-        self.q, self.turn, squares = stack.q[:m], np.eye(p), np.zeros(p)  # Q₁V, V and s²
+    held_out_is_accurate = True  # since any row in doubt is marked, to be refitted
+
+    def __init__(self, stack: Stack, alphas: list[float], tolerance: float) -> None:
+        self.stack, self.alphas, self.tolerance, system = stack, alphas, tolerance, stack.system
+        self.data, (m, p) = system.design.data, system.a.shape
+        self.q, v, squares = stack.q[:m], np.eye(p), np.zeros(p)  # Q₁V, V and s²
         if len(alphas) > 1:
-            live = np.linalg.qr(self.q.T)[0] if m < p else self.turn
-            left, sines, v = np.linalg.svd(stack.q[m:] @ live, full_matrices=False)
-            self.turn, squares = live @ v.T, sines**2
-            self.q, self.from_penalty = self.q @ self.turn, left / np.maximum(sines, 1e-100)
+            live = np.linalg.qr(self.q.T)[0] if m < p else v  # the directions that the data see
+            self.left, self.sines, turn = np.linalg.svd(stack.q[m:] @ live, full_matrices=False)
+            v, squares = live @ turn.T, self.sines**2
+            self.q = self.q @ v
         added = np.outer(squares, np.divide(alphas, stack.alpha) - 1)
         self.kept, self.projections = 1 / (1 + added), system.z @ self.q
         self.lost = added * self.kept
-        rest = self._rows.residuals if system.in_rows else system.z - self.q @ self.projections
-        self.least_rss = system.residual + float(rest @ rest)
+        self.least_rss = system.residual + float(np.sum(self._least_residuals() ** 2))
         growth = self.lost * (2 * squares[:, None] + (1 - squares[:, None]) * self.lost)
         self.rss = self.least_rss + self.projections**2 @ growth
-        if system.in_factor:  # the basis is better conditioned than the monomials
-            factor = system.design.factor
-            self.basis, self.directions = system.design.basis, factor.inverse @ self.q
-            self.error += factor.error
+        if system.in_factor:  # its basis is better conditioned than the monomials
+            self.basis, factor = system.design.basis, system.design.factor
+            self.directions, self.error = factor.inverse @ self.q, stack.error + factor.error
         else:
-            self.basis, self.directions = system.monomials, stack.root @ self.turn
-            self.coefficients = stack.beta(self._solutions)
+            self.basis, self.directions, self.error = system.monomials, stack.root @ v, stack.error
+            self.coefficients = stack.beta(stack.solve(v @ (self.kept.T * self.projections).T))
 
-    @np.errstate(over="ignore", invalid="ignore")
     def predict(self, x: Floats) -> Floats:
-        values = super().predict(x)
-        if self.stack.system.in_factor:
-            return values
-        runs = blocks(x.shape[1], self.basis.size)
-        errors = np.hstack([[], *(self._errors(self.basis.columns(x[:, rows])) for rows in runs)])
-        doubtful = ~(errors < self.stack.tolerance * (1 + np.abs(values))) | np.isinf(values)
-        for fit in np.flatnonzero(doubtful.any(axis=1)):
-            values[fit, doubtful[fit]] = self._precise[fit].predict(x[:, doubtful[fit]])[0]
+        values, redo = self.predict_in_floats(x)
+        if redo.any():
+            values[:, redo] = np.vstack([family.predict(x[:, redo]) for family in self._fallback])
         return values
 
-    def held_out(self, runs: list[slice]) -> Iterator[tuple[Floats, bool]]:
-        if not self.stack.system.in_rows:
-            yield from super().held_out(runs)
-            return
-        redone = {fit: self._precise[fit].held_out(runs) for fit in np.flatnonzero(self.doubtful)}
-        for rows in runs:
-            with np.errstate(all="ignore"):
-                errors = np.divide(*self._residuals_and_slack(rows))
-            for fit, precise in redone.items():
-                errors[fit] = next(precise)[0]
-            yield errors, False
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def doubtful(self) -> Mask:
-        """The fits whose leave-one-out error rounding could move by more than the tolerance."""
-        if not self.stack.system.in_rows:  # there, each doubtful row is refitted
-            return np.zeros(len(self.alphas), dtype=bool)
-        residuals, slack = self._residuals_and_slack(self._rows.high)
-        errors = np.abs(residuals / slack)
-        moves = (self._rows.residual_error + errors * self._rows.slack_error) / slack
-        total = np.maximum(np.vecdot(errors, errors), self.rss) + self.data.rounding**2
-        return np.asarray(~(np.vecdot(moves, 2 * errors + moves) < self.stack.tolerance * total))
-
-    @cached_property
-    def _rows(self) -> "_Rows":
-        """Subtraction would lose a tiny 1 − h, so the rows of leverage over ½ go another way.
-
-        With v what the stack cannot fit of such a row's unit vector, 1 − h is ‖v‖², and e is v
-        times the same of y. The penalty's part of v is −PS times the row's components.
-        """
-        n, q = self.data.n, self.q.copy()
-        slack = 1 - np.vecdot(q, q)
-        high = np.flatnonzero(slack < 0.5)
-        units = np.equal.outer(np.arange(n), high)
-        rests, noise = self.stack.residuals(np.column_stack([self.stack.system.z, units]))
-        r, v, spread = rests[:, 0], rests[:, 1:], noise[:, 1:] ** 2
-        residuals = r[:n].copy()
-        residuals[high], slack[high] = r @ v, np.vecdot(v.T, v.T)
-        if len(self.alphas) > 1:
-            q[high] = -v[n:].T @ self.from_penalty
-        residual_error = np.sqrt(r**2 @ spread + noise[:, 0] ** 2 @ (v**2 + spread))
-        slack_error = 2 * np.sqrt(np.sum((v**2 + spread) * spread, axis=0))
-        return _Rows(q, residuals, slack, high, residual_error, slack_error)
-
-    def _residuals_and_slack(self, rows: slice | Indices) -> tuple[Floats, Floats]:
-        q, residuals, slack = self._rows.q[rows].T, self._rows.residuals, self._rows.slack
-        return (
-            residuals[rows] + self.lost.T * self.projections @ q,
-            slack[rows] + self.lost.T @ q**2,
-        )
-
-    def leverage(self) -> Floats:
-        return np.vecdot(self.q, self.q) if self.stack.system.in_rows else super().leverage()
+    @np.errstate(over="ignore", invalid="ignore")
+    def predict_in_floats(self, x: Floats) -> tuple[Floats, Mask]:
+        """The values, and the points at which any is in doubt."""
+        values, doubtful = super().predict(x), np.zeros(x.shape[1], dtype=bool)
+        for rows in [] if self.stack.system.in_factor else blocks(len(doubtful), self.basis.size):
+            errors = self.stack.errors(self.basis.columns(x[:, rows]), self.least_rss)
+            sizes = 1 + np.abs(values[:, rows])
+            doubtful[rows] = ~((errors < self.tolerance * sizes) & np.isfinite(sizes)).all(axis=0)
+        return values, doubtful
 
     def variance_at(self, x: Floats) -> Floats:
         return self._squares(self.directions @ self.stack.seen.T, x)
 
     def traces(self) -> tuple[float, float]:
         sines = np.linalg.svdvals(self.stack.q[len(self.q) :])[-self.data.n :]
+        if (
+            len(sines) == self.data.n and sines[0] * self.tolerance < EPSILON
+        ):  # all but interpolated
+            return self._fallback[0].traces()
         return float(np.vdot(self.q, self.q)), self.data.n - len(sines) + float(np.sum(sines**4))
 
     def coef(self) -> Floats:
         if self._beta is None:
-            return self._precise[0].coef()
+            return self._fallback[0].coef()
         return expand(self.data, self.stack.system.monomials, self._beta)
 
     def coef_spread(self) -> Floats:
         if self._beta is None:
-            return self._precise[0].coef_spread()
+            return self._fallback[0].coef_spread()
         rows = to_monomials(self.stack.system.monomials, self.stack.root @ self.stack.seen.T)
         return np.asarray(np.hypot.reduce(rows, axis=1))
 
-    @cached_property
-    def _solutions(self) -> Floats:
-        return self.stack.solve(self.turn @ (self.kept * self.projections[:, None]))
+    def _least_residuals(self) -> Floats:
+        return np.asarray(self.stack.system.z - self.q @ self.projections)
 
     @cached_property
     def _beta(self) -> Floats | None:
         """None if it is in doubt. Entries far below the largest are worth only quick work."""
-        beta = self.stack.beta(self._solutions)[:, 0]
-        sizes = np.abs(beta) if self.stack.quick else np.abs(beta).max()
-        return (
-            beta
-            if np.all(self._errors(np.eye(len(beta))) <= self.stack.tolerance * sizes)
-            else None
-        )
-
-    @np.errstate(over="ignore", invalid="ignore")
-    def _errors(self, mixes: Floats) -> Floats:
-        """How far rounding can move mixes of β, one to a column.
-
-        An error E in the stack moves β by (AᵀA + αI)⁻¹ (Eᵀ residuals − AᵀEβ). Rounding errors have
-        random signs, so those of the rows add up to about the root of their number.
-        """
-        stack = self.stack
-        whitened = stack.root.T @ mixes
-        first = np.linalg.norm(stack.inverse @ whitened, axis=0) * self.least_rss**0.5
-        second = np.linalg.norm(stack.seen @ whitened, axis=0) * np.linalg.norm(
-            self._solutions[:, 0]
-        )
-        return np.asarray(8 * EPSILON * (first + second) / len(self.q) ** 0.5)
+        beta = self.stack.beta(self.stack.solve(self.projections[:, None]))[:, 0]
+        sizes = np.abs(beta) if self.tolerance == FINE else np.abs(beta).max()
+        errors = self.stack.errors(np.eye(len(beta)), self.least_rss)
+        return beta if np.all(errors <= self.tolerance * sizes) else None
 
     @cached_property
-    def _precise(self) -> list[Family]:
-        return [_precise(self.stack.system, alpha) for alpha in self.alphas]
+    def _fallback(self) -> list[Family]:
+        """The same fits, more exactly. A path is halved, since its least alpha sets its bound."""
+        system, half = self.stack.system, len(self.alphas) // 2
+        if not half:
+            return [_precise(system, self.stack.alpha)]
+        halves = self.alphas[:half], self.alphas[half:]
+        return [family for each in halves for family in ridge_fits(system, each, self.tolerance)]
+
+
+class RowRidge(Ridge):
+    """Ridge on the rows themselves, whose leave-one-out errors need no refit.
+
+    Subtraction would lose a tiny 1 − h, so rows of leverage over ½ go another way. Let v be what
+    the stack cannot fit of such a row's unit vector, and r the same of y. Then 1 − h = ‖v‖² and the
+    residual is v · r. The penalty's part of v is −PS times the row's components.
+    """
+
+    def _least_residuals(self) -> Floats:
+        n, self.components = self.data.n, self.q
+        self.slack = 1 - np.vecdot(self.q, self.q)
+        high = self.high = np.flatnonzero(self.slack < 0.5)
+        targets = np.column_stack([self.stack.system.z, np.equal.outer(np.arange(n), high)])
+        rests, noise = self.stack.residuals(targets)
+        r, v, spread = rests[:, 0], rests[:, 1:], noise[:, 1:] ** 2
+        self.residuals = r[:n].copy()
+        self.residuals[high], self.slack[high] = r @ v, np.vecdot(v.T, v.T)
+        self.residual_error = np.sqrt(r**2 @ spread + noise[:, 0] ** 2 @ (v**2 + spread))
+        self.slack_error = 2 * np.sqrt(np.sum((v**2 + spread) * spread, axis=0))
+        if len(self.alphas) > 1:
+            self.components = self.q.copy()
+            self.components[high] = -v[n:].T @ self.left / np.maximum(self.sines, 1e-100)
+        return self.residuals
+
+    def held_out(self, runs: list[slice]) -> Iterator[tuple[Floats, bool]]:
+        if self.held_out_is_accurate:
+            return ((np.divide(*self._residuals_and_slack(rows)), False) for rows in runs)
+        parts = zip(*(family.held_out(runs) for family in self._fallback), strict=True)
+        return ((np.vstack([errors for errors, _ in part]), False) for part in parts)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def held_out_is_accurate(self) -> bool:  # type: ignore[override]
+        residuals, slack = self._residuals_and_slack(self.high)
+        errors = np.abs(residuals / slack)
+        moves = (self.residual_error + errors * self.slack_error) / slack
+        total = np.maximum(np.vecdot(errors, errors), self.rss) + self.data.rounding**2
+        return bool(np.all(np.vecdot(moves, 2 * errors + moves) < self.tolerance * total))
+
+    def leverage(self) -> Floats:
+        return np.asarray(np.vecdot(self.q, self.q))
+
+    def _residuals_and_slack(self, rows: slice | Indices) -> tuple[Floats, Floats]:
+        q, lost = self.components[rows].T, self.lost.T
+        return self.residuals[rows] + lost * self.projections @ q, self.slack[rows] + lost @ q**2

@@ -77,7 +77,7 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
         if (factor := Factor.from_gram(rest)) is None:
             continue
         design = Design(data, basis.degree, (basis, factor))
-        if any(candidates.alphas) and not factor_suffices(design):
+        if any(candidates.alphas) and not (factor.determined and factor_suffices(design)):
             continue
         fits = candidates.fit(design)
         coefficients, rss = fits.coefficients.T, fits.rss

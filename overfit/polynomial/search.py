@@ -121,8 +121,14 @@ class Search:
         return score(self.design.leading(degrees[-1]), candidates, self.folds, name, self.unscored)
 
     def _slow(self, degree: int, alpha: float, fits: int = 1) -> bool:
-        system = RidgeSystem(self.design.leading(degree), self.penalty)
-        return system.work * fits > QUICK and not floats_suffice(system, alpha)
+        """Whether validating this fit needs extended precision, and that is not quick."""
+        whole, data = RidgeSystem(self.design.leading(degree), self.penalty), self.design.data
+        if whole.work * fits <= QUICK:
+            return False
+        if self.folds is None or whole.in_factor:
+            return not floats_suffice(whole, alpha)
+        parts = ((Design(data.take(train), degree), data.x[:, test]) for train, test in self.folds)
+        return not all(floats_suffice(RidgeSystem(d, self.penalty), alpha, x) for d, x in parts)
 
     def _among(self, rows: Indices) -> "Search":
         data = self.design.data

@@ -215,3 +215,11 @@ def test_the_fits_of_many_degrees_are_those_of_each(inputs):
     assert (
         fits.predict(np.ma.masked_equal(new, new[0].flat[0])).mask.tolist() == [[1, 0, 0, 0, 0]] * 3
     )
+
+
+@pytest.mark.parametrize("settings", [{}, {"degree": 3, "alpha": 1.0}])
+def test_a_band_is_masked_where_x_is(settings):
+    model, new = overfit.fit(*sample(60), **settings), np.ma.array([0.0, 1, 2], mask=[0, 1, 0])
+    band = model.interval(new)
+    assert band.lower.mask.tolist() == band.upper.mask.tolist() == [0, 1, 0]
+    assert_allclose(band.upper.compressed(), model.interval([0, 2]).upper)

@@ -206,11 +206,10 @@ def test_the_auto_tables_seven_columns(hot, degree, loo_mse):
         assert overfit.fit(x, table.mpg, degree, "auto").loo_mse < 8
 
 
-@pytest.mark.slow
-def test_rows_too_many_to_hold_fit_like_the_few_that_they_repeat():
+def test_many_rows_fit_like_the_few_that_they_repeat():
     x, y = wages(60)
-    model = overfit.fit(np.repeat(x, 5001, axis=0), np.repeat(y, 5001), 2, 1.0)
-    exact = SlowFit(x, y, 2, 1.0, np.full(60, 5001))
+    model = overfit.fit(np.repeat(x, 101, axis=0), np.repeat(y, 101), 2, 1.0)
+    exact = SlowFit(x, y, 2, 1.0, np.full(60, 101))
     assert_allclose(model.predict(x), exact.predict(x), atol=1e-7 * y.std())
     errors = (y - exact.predict(x)) / (1 - exact.leverage_at(x))
     assert_allclose([model.train_mse, model.loo_mse], [exact.train_mse, np.mean(errors**2)])
@@ -236,3 +235,18 @@ def test_a_search_ends_at_slow_degrees_only_well_past_its_choice():
     assert 2 < model.degree + 2 <= model.curve.values[-1] < 15
     assert_allclose(model.loo_mse, SlowFit(x, y, model.degree, 1.0).loo_mse, rtol=1e-6)
     assert model.degree == overfit.validation_curve(x, y, range(10), "loo", alpha=1.0).simplest
+
+
+def test_leverages_of_many_rows_of_near_twins():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(1, 1.4, 2100)[:, None] * (1 + 1e-7 * rng.normal(size=(2100, 2)))
+    y, far = rng.normal(size=2100), x[:, 0].argsort()[-5:]
+    exact = SlowFit(x, y, 3, 1e-5).leverage_at(x[far])
+    assert_allclose(overfit.fit(x, y, 3, 1e-5).leverage[far], exact, atol=1e-5)
+
+
+def test_a_fit_that_all_but_interpolates_has_a_finite_band():
+    x, y = awkward_surface("two clusters", 8)
+    model = overfit.fit(x, y, 5, 1e-9)
+    assert 0 < model.residual_degrees_of_freedom < 1e-9
+    assert np.isfinite(model.interval(x).upper).all()

@@ -1,0 +1,71 @@
+"""Ridge as least squares on the monomials A stacked on √α·I, with a bound on its rounding error.
+
+Householder QR solves that exactly for a stack whose columns are each off by a rounding error E. To
+first order, E moves β by (AᵀA + αI)⁻¹ (Eᵀ residuals − AᵀEβ), which the same QR can measure.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg.blas import dtrsm
+
+from .inputs import EPSILON, Floats
+from .penalty import RidgeSystem
+
+
+class Stack:
+    """The QR of [A; √α·I], with its columns scaled to length 1."""
+
+    @np.errstate(all="ignore")  # an overflow makes the error NaN, which passes no test
+    def __init__(self, system: RidgeSystem, alpha: float) -> None:
+        self.system, self.alpha = system, alpha
+        m, p = system.a.shape
+        roots = np.append(0.0, np.full(p - 1, alpha**0.5))
+        self.lengths = np.hypot(system.lengths, roots)
+        self.matrix = np.vstack([system.a, np.diag(roots)]) / self.lengths
+        order = np.argsort(-self.lengths)  # long columns first, to spare the penalty's rows
+        q, r = np.linalg.qr(self.matrix[:, order])  # scipy's would wake threads that fight numpy's
+        self.q, self._r, self._places = q, r, np.argsort(order)
+        self.inverse = self.solve(np.eye(p))  # unlike dtrtri, this leaves R · inverse close to I
+        self.error = EPSILON * float(np.linalg.norm(self.inverse @ q[:m].T))  # of the fitted values
+        if not (system.in_rows or system.in_factor):  # then leverages come from `root`, not from Q
+            self.error += (EPSILON * float(np.linalg.norm(self.inverse))) ** 2
+
+    @cached_property
+    def root(self) -> Floats:
+        """W, with (AᵀA + αI)⁻¹ = WWᵀ in terms of β."""
+        return self.beta(self.inverse)
+
+    @cached_property
+    def seen(self) -> Floats:
+        """A short matrix that gives every vector the length that the data's rows of Q do."""
+        return np.asarray(np.linalg.qr(self.q[: len(self.system.z)], mode="r"))
+
+    def solve(self, projections: Floats) -> Floats:
+        """`inverse` times each column, but without losing the digits that cancel in the fit."""
+        return np.asarray(dtrsm(1.0, self._r, projections)[self._places])
+
+    def beta(self, solutions: Floats) -> Floats:
+        """The monomials' coefficients, from those of the stack's columns."""
+        gamma, span = solutions / self.lengths[:, None], self.system.span
+        return np.asarray(gamma if span is None else span @ gamma)
+
+    def residuals(self, targets: Floats) -> tuple[Floats, Floats]:
+        """What the stack cannot fit of each column, however tiny; and its rounding error."""
+        padded = np.vstack([targets, np.zeros((len(self.inverse), targets.shape[1]))])
+        solutions = self.solve(self.q.T @ padded)
+        rest = padded - self.matrix @ solutions
+        rest -= self.q @ (self.q.T @ rest)
+        return rest, EPSILON * np.sqrt(self.matrix**2 @ solutions**2)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def errors(self, mixes: Floats, rss: float) -> Floats:
+        """How far rounding can move mixes of β, one to a column.
+
+        Rounding errors have random signs, so those of the rows add up to the root of their number.
+        """
+        m, whitened = len(self.system.z), self.root.T @ mixes
+        solution = self.inverse @ (self.system.z @ self.q[:m])
+        first = np.linalg.norm(self.inverse @ whitened, axis=0) * rss**0.5
+        second = np.linalg.norm(self.seen @ whitened, axis=0) * np.linalg.norm(solution)
+        return np.asarray(8 * EPSILON * (first + second) / m**0.5)
