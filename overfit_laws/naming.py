@@ -1,9 +1,10 @@
 """Naming a mistake: finding the variant that a failing function behaves like.
 
-Nothing is named on a guess. The variant has to give the function's own results on fresh inputs,
-and fail on its counterexample too, unless the function gave no result there. If the fresh inputs
-cannot tell the variant from the right version, it must belong to the tier that failed, and also
-give the function's results on the counterexample and on inputs close by.
+Nothing is named on a guess. The variant has to give the function's own results on every one of some
+fresh inputs. If both are wrong on most of those, each is a counterexample on which they agree. If
+not, the variant must belong to the tier that failed, and also give the function's results on the
+law's counterexample and on inputs close by. A random function is compared by its traits, and the
+variant must fail on its counterexample too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,16 +33,14 @@ def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -
     function = subject.function
     if not (function.traits or function.sample):
         return None
-    compare = _ByTraits(subject, seed) if function.traits else _ByValues(subject, found, seed)
+    compare = (_ByTraits if function.traits else _ByValues)(subject, found, seed)
     for variant in variants(function, vars(subject.options), subject.task.name):
         if variant.tier not in {TIERS[0], subject.tier}:
             continue
         other = subject.with_version(variant.version)
         # A variant is wrong on purpose, and may be so in a way that trips the law's own arithmetic.
         with suppress(Exception, NotAttempted), evidence.unbudgeted():
-            agrees = compare.agrees(other, variant.tier)
-            # Only some spellings of a mistake raise on the smallest input, as at degree − 1.
-            if agrees and (found.failure.hint or breaks(other, found.example)):
+            if compare.agrees(other, variant.tier):
                 return variant
     return None
 
@@ -109,15 +108,19 @@ class _ByValues:
 
 
 class _ByTraits:
-    def __init__(self, subject: Subject, seed: Sequence[int]) -> None:
-        self.seed = seed
+    def __init__(self, subject: Subject, found: Counterexample, seed: Sequence[int]) -> None:
+        self.found, self.seed = found, seed
         self.own: list[Any] | None = None
         with suppress(Exception, NotAttempted):
             self.own = list(self._of(subject))
-            if self.own == [None] or self.agrees(subject.with_version(subject.right), subject.tier):
+            if self.own == [None] or self._is_alike(subject.with_version(subject.right)):
                 self.own = None
 
     def agrees(self, other: Subject, tier: str) -> bool:
+        no_result = bool(self.found.failure.hint)
+        return self._is_alike(other) and (no_result or breaks(other, self.found.example))
+
+    def _is_alike(self, other: Subject) -> bool:
         if self.own is None:
             return False
         return all(a == b for a, b in zip_longest(self.own, self._of(other), fillvalue=object()))

@@ -21,7 +21,7 @@ def _table(rng: np.random.Generator, inputs: int = 1, rows: int = 24) -> tuple[A
     """Unsorted, uncentred rows, with one repeated input and plenty to spare for the degree."""
     degree = int(rng.integers(1, 5 if inputs == 1 else 4))
     x = rng.uniform(-1, 2, (int(rng.integers(rows, rows + 16)), inputs))
-    x[-1] = x[0]
+    x[rng.choice(len(x), 2, replace=False)] = x[0] + 0.1
     y = 2 * np.sin(2 * x.sum(axis=1)) + rng.normal(0.7, 1, len(x))
     return (x[:, 0] if inputs == 1 else x), y, degree
 

@@ -86,18 +86,6 @@ def with_degree(change, right, x, y, degree):
     return right(x, y, change(degree, len(y)))
 
 
-def one_term_short(right, x, y, degree, *alpha):
-    return right(x, y, degree - 1, *alpha) if degree else lambda new: np.zeros(len(new))
-
-
-for name, law in (
-    ("fit", MEAN),
-    ("fit_surface", MEAN),
-    ("fit_ridge", "no_penalty_is_least_squares"),
-):
-    mistake(name, "the right fit of degree − 1, which at degree 0 has no term", law)(one_term_short)
-
-
 @mistakes(
     "fit",
     {
