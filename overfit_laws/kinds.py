@@ -121,11 +121,11 @@ class Predictor(Kind):
         return predict
 
     def inputs(self, arguments: Sequence[Any]) -> NDArray[np.float64]:
-        """New inputs like those trained on, which come first: unsorted, within and outside them."""
+        """New inputs like those trained on, which come first: unsorted, repeated and outside."""
         x = arguments[0]
         low, high = x.min(axis=0), x.max(axis=0)
         beyond = [high + 0.4 * (high - low), low - 0.4 * (high - low)]
-        return np.concatenate([beyond, x[:2], 0.7 * x[:3] + 0.3 * x[::-1][:3]])
+        return np.concatenate([beyond, x[[0, 1, 0]], 0.7 * x[:3] + 0.3 * x[::-1][:3]])
 
 
 def _numbers(result: Any) -> NDArray[np.float64]:

@@ -29,11 +29,12 @@ CLOSER = 0.05  # the variant must be this much nearer to the function than the r
 
 
 def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -> Variant | None:
-    """The first variant in the catalogue that the function agrees with."""
+    """The first variant that the function agrees with, on the law's own example if any does."""
     function = subject.function
     if not (function.traits or function.sample):
         return None
     compare = (_ByTraits if function.traits else _ByValues)(subject, found, seed)
+    fallback = None
     for variant in variants(function, vars(subject.options), subject.task.name):
         if variant.tier not in {TIERS[0], subject.tier}:
             continue
@@ -41,8 +42,10 @@ def behaves_like(subject: Subject, found: Counterexample, seed: Sequence[int]) -
         # A variant is wrong on purpose, and may be so in a way that trips the law's own arithmetic.
         with suppress(Exception, NotAttempted), evidence.unbudgeted():
             if compare.agrees(other, variant.tier):
-                return variant
-    return None
+                if compare.agrees_on_counterexample(other):
+                    return variant
+                fallback = fallback or variant
+    return fallback
 
 
 def allowed_by(subject: Subject, found: Counterexample, seed: Sequence[int]) -> tuple[str, ...]:
@@ -86,6 +89,9 @@ class _ByValues:
         nearby = (self._shared_errors(other, *trial) for trial in self.nearby)
         return bool(self._shared_errors(other, *self.counterexample)) and None not in nearby
 
+    def agrees_on_counterexample(self, other: Subject) -> bool:
+        return self._shared_errors(other, *self.counterexample) is not None
+
     def _both(self, calls: list[Call]) -> tuple[list[Call], list[Outcome], list[Outcome]]:
         return calls, list(replay(self.subject, calls)), list(replay(self.right, calls))
 
@@ -119,6 +125,9 @@ class _ByTraits:
     def agrees(self, other: Subject, tier: str) -> bool:
         no_result = bool(self.found.failure.hint)
         return self._is_alike(other) and (no_result or breaks(other, self.found.example))
+
+    def agrees_on_counterexample(self, other: Subject) -> bool:
+        return True  # random results can do no more than fail there
 
     def _is_alike(self, other: Subject) -> bool:
         if self.own is None:
