@@ -1,6 +1,7 @@
 """Where our laws are, and their teaching order. Each file is a chapter, and gives its `ORDER`."""
 
 import math
+import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -21,6 +22,11 @@ def is_chapter(path: Path) -> bool:
 def chapter_name(path: Path) -> str:
     """What `--chapters` calls it."""
     return path.stem.removeprefix("test_").lower().replace("-", "_")
+
+
+def quoted_names(path: Path) -> set[str]:
+    """Among these are the functions that a chapter judges, found without importing it."""
+    return set(re.findall(r'"(\w+)"', path.read_text("utf-8")))
 
 
 def order(module: object) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from .chapters import FOLDERS, chapter_name, is_chapter, order
+from .chapters import FOLDERS, chapter_name, is_chapter, order, quoted_names
 from .course import Task
 from .judge import Case, seed_for
 from .laws import Law, law_of
@@ -46,6 +46,15 @@ class Collection:
             given = config.args if config.args_source is config.ArgsSource.ARGS else []
             ours = [] if given and self.options.only_these_laws else [*FOLDERS]
             config.args = [*map(str, ours), str(self.scope.course.path), *given]
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """A learner need not wait for the import of chapters that would print nothing."""
+        scope, path = self.scope, collection_path
+        names_laws = self.options.all or scope.chapters or scope.expected
+        if not self.checking or names_laws or path.suffix != ".py" or not is_chapter(path):
+            return None
+        wanted = {*scope.functions, *(task.function.name for task in scope.course.tasks)}
+        return True if wanted.isdisjoint(quoted_names(path)) else None
 
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module | None:
         """The course file has been run already."""

@@ -72,6 +72,7 @@ class _Script:
         self.lines: list[str] = []
         self.variables: dict[object, str] = {}  # by literal, or by the step that made an object
         self.compared = False
+        self.given: list[str] = []  # the arguments of the latest step, as they are written
 
     def add(self, steps: Sequence[Step], outcome: Outcome | None = None, truth: Any = None) -> None:
         """Write the steps behind one outcome, with the right value beside the one that gave it."""
@@ -104,19 +105,18 @@ class _Script:
         self.lines += [line.replace("\0", " ") for line in lines]
 
     def _show_changes(self, step: Step) -> None:
-        for key, after in step.after.items():
+        for name, (key, after) in zip(self.given, step.after.items(), strict=False):
             before = step.arguments[key]
             if isinstance(before, list | np.ndarray) and not unchanged(before, after):
-                name = self.variables[_literal(before)]
                 self.write(f'print("expected {name} to stay", {_rounded(before)})')
                 self.write(f'print("observed", {name})')
 
     def _expression(self, step: Step) -> str:
         target = self._name(step.owner, step.path)
-        given = [
-            self._argument(step.names.get(key, "x") if isinstance(key, int) else key, value)
-            for key, value in step.arguments.items()
-        ]
+        given = self.given = []
+        for key, value in step.arguments.items():
+            parameter = step.names.get(key, "x") if isinstance(key, int) else key
+            given.append(self._argument(parameter, value))
         if step.action != "call":
             return " = ".join([target, *given])
         labels = ("" if isinstance(key, int) else f"{key}=" for key in step.arguments)
@@ -137,6 +137,8 @@ class _Script:
         text = _literal(value)
         if not isinstance(value, list | np.ndarray):
             return text
+        if self.variables.get(text) in self.given:  # equal arguments are still two arrays
+            self.variables[object()] = self.variables.pop(text)
         if text not in self.variables:
             self.write(f"{self._variable(parameter, text)} = {text}")
         return self.variables[text]

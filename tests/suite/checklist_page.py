@@ -44,7 +44,7 @@ def page():
     for module, laws in chapters():
         chapter = Lesson.of(module)
         title = chapter.claim.rstrip(".")
-        anchor = title.lower().replace(" ", "-")
+        anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
         name = chapter_name(Path(module.__file__))
         contents.append(f"| [{title}](#{anchor}) | `{name}` | {len(laws)} |")
         blocks += [f"## {title}", *map(_paragraph, chapter.why)]

@@ -1,5 +1,8 @@
 """The laws are documented well enough to be printed, and the printed page is current."""
 
+from pathlib import Path
+
+from overfit_laws.chapters import quoted_names
 from overfit_laws.laws import law_of
 from overfit_laws.results import Lesson
 
@@ -23,6 +26,12 @@ def test_every_law_has_a_lesson_and_every_judging_law_a_hint():
 def test_stable_names_are_unique():
     names = [law.__name__ for _, laws in chapters() for law in laws]
     assert len(set(names)) == len(names)
+
+
+def test_a_chapter_spells_out_the_functions_that_it_judges():
+    for module, laws in chapters():
+        judged = {name for law in filter(None, map(law_of, laws)) for name in law.functions}
+        assert judged <= quoted_names(Path(module.__file__)), module.__name__
 
 
 def test_every_chapter_has_its_own_place():
