@@ -148,7 +148,6 @@ def names() -> list[str]:
     return sorted(path.stem.replace("_", "-") for path in FOLDER.glob("[!_]*.py"))
 
 
-@cache
 def load(name: str | None) -> Course:
     """One of our courses by its name, or a teacher's by its path."""
     name = name or DEFAULT
@@ -159,6 +158,11 @@ def load(name: str | None) -> Course:
     else:
         (name,) = chosen([name.lower().replace("_", "-")], names(), "--course")
         path = FOLDER / f"{name.replace('-', '_')}.py"
+    return _loaded(name, path, path.stat().st_mtime_ns)
+
+
+@cache
+def _loaded(name: str, path: Path, modified: int) -> Course:
     try:
         module = _run(path)
     except Exception as error:

@@ -137,11 +137,11 @@ class _Script:
         text = _literal(value)
         if not isinstance(value, list | np.ndarray):
             return text
-        if self.variables.get(text) in self.given:  # equal arguments are still two arrays
-            self.variables[object()] = self.variables.pop(text)
-        if text not in self.variables:
-            self.write(f"{self._variable(parameter, text)} = {text}")
-        return self.variables[text]
+        # Two arguments of one call are two arrays, even if they are equal.
+        key = object() if self.variables.get(text) in self.given else text
+        if key not in self.variables:
+            self.write(f"{self._variable(parameter, key)} = {text}")
+        return self.variables[key]
 
     def _variable(self, stem: str, key: object) -> str:
         """Names are numbered, so that they hide no `x`, `model` or `folds` of the learner's."""

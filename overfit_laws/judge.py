@@ -63,12 +63,16 @@ class Judge:
         if (case, choice) in self._passed:
             return None
         subject = self._subject(case.task, case.tier, choice.reading)
-        with self._helped(choice), subject.watch.pace.law(case, self.examples) as examples:
+        with self._helped(choice), subject.watch.pace.law(case, self._examples(case)) as examples:
             found = case.law.search(subject, Effort(case.seed, examples, explain), **fixtures)
             if found and explain:
                 with suppress(OutOfTime):
                     return self._explained(subject, found, case)
             return found.failure if found else None
+
+    def _examples(self, case: Case) -> int:
+        """A learner is spared half of the numerics tier's draws, which are costly to build."""
+        return self.examples // 2 if self.submission and case.tier != TIERS[0] else self.examples
 
     def _explained(self, subject: Subject, found: Counterexample, case: Case) -> Failure:
         failure = replace(found.failure, code=example(subject, found), course=subject.departures)
@@ -97,7 +101,7 @@ class Judge:
             for count, case in enumerate(cases):
                 subject = self._subject(case.task, case.tier, choice.reading)
                 try:
-                    with subject.watch.pace.law(case, self.examples) as examples:
+                    with subject.watch.pace.law(case, self._examples(case)) as examples:
                         if found := case.law.search(subject, Effort(case.seed, examples)):
                             return count, not found.failure.hint
                     self._passed.add((case, choice))
