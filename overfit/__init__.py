@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from overfit_laws.notebook import check as check
+    from overfit_laws.commands.notebook import check as check
 
     from .polynomial.by_degree import fit_degrees as fit_degrees
     from .polynomial.curves import learning_curve as learning_curve
@@ -40,7 +40,7 @@ _HOMES = {
     "RankWarning": ".polynomial.fitting",
     "Report": ".tools.diagnosis.report",
     "Verdict": ".tools.diagnosis.report",
-    "check": "overfit_laws.notebook",
+    "check": "overfit_laws.commands.notebook",
     "diagnose": ".tools.diagnosis.diagnose",
     "expected_errors": ".polynomial.theory",
     "fit": ".polynomial.fitting",

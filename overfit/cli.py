@@ -13,10 +13,10 @@ from .common.commands import run_command
 
 COMMANDS = {
     "check": (
-        "overfit_laws.command",
+        "overfit_laws.commands.check",
         "run the laws on a learner's script or notebook, or a folder of them",
     ),
-    "starter": ("overfit_laws.starter", "write a learner's file to fill in"),
+    "starter": ("overfit_laws.commands.starter", "write a learner's file to fill in"),
     "experiment": ("overfit.tools.experiments.command", "rerun the sine or the shading experiment"),
     "fit": ("overfit.tools.fit_table.command", "fit a polynomial to a table, choosing its degree"),
     "diagnose": (

@@ -18,7 +18,7 @@ class _Check:
     def pytest_cmdline_main(self) -> int:
         from overfit.common.commands import run_command
 
-        from . import command
+        from .commands import check as command
 
         parser = argparse.ArgumentParser(prog="pytest --implementation", allow_abbrev=False)
         command.configure(parser)

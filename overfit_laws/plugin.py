@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
-from .journal import Journal
-from .judge import seed_for
+from .judging.judge import seed_for
+from .judging.session import Session, Supervision
 from .options import add_options
-from .session import Session, Supervision
-from .watch import Watched
+from .supervision.journal import Journal
+from .supervision.watch import Watched
 
 EXAMPLES = {"brief": 5, "quick": 25, "deep": 200}  # a learner waits for the brief one
 SUPERVISION = pytest.StashKey[tuple[Journal, Watched, Path]]()

@@ -15,7 +15,7 @@ from .course import Reading, Task, call_by_name
 from .declaration import Function
 from .failure import DoesNotApply, Failure, LawFailed, NotAttempted, describe
 from .kinds import Kind, Predictor, WrongKind
-from .watch import Watch
+from .supervision.watch import Watch
 
 CALLS_KEPT = 8
 

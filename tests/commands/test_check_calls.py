@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from overfit_laws import expect
-from overfit_laws.example import example
 from overfit_laws.failure import LawFailed
+from overfit_laws.judging.example import example
 from overfit_laws.laws import Counterexample
 from overfit_laws.subject import Subject
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from overfit_laws import pulse
 from overfit_laws.catalogue import known_mistakes
 from overfit_laws.course import Task
 from overfit_laws.declaration import declared
 from overfit_laws.failure import DoesNotApply, OutOfTime
-from overfit_laws.journal import Journal
-from overfit_laws.judge import Case
-from overfit_laws.pace import PER_FILE, SLOW, Paced, in_smaller_set
+from overfit_laws.judging.judge import Case
+from overfit_laws.judging.pace import PER_FILE, SLOW, Paced, in_smaller_set
+from overfit_laws.supervision import pulse
+from overfit_laws.supervision.journal import Journal
 
 from ..suite.laws import LAWS, counterexample, laws_of
 from .files import FOLDS, LAW, MATHEMATICS, RESULTS, RIGHT, example_in, graded, results, rows, write

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from overfit_laws import Course, learners
+from overfit_laws import Course
+from overfit_laws.commands import learners
 
 from .files import (
     FOLDS,

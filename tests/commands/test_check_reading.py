@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from overfit_laws import Course, data_files
-from overfit_laws.journal import Journal
-from overfit_laws.shell import Shell
-from overfit_laws.submission import Submission
-from overfit_laws.uses import Uses
-from overfit_laws.watch import Watch
+from overfit_laws import Course
+from overfit_laws.loading import data_files
+from overfit_laws.loading.shell import Shell
+from overfit_laws.loading.submission import Submission
+from overfit_laws.loading.uses import Uses
+from overfit_laws.supervision.journal import Journal
+from overfit_laws.supervision.watch import Watch
 
 from .files import RIGHT, notebook, write
 

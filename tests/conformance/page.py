@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from overfit_laws import evidence
-from overfit_laws.example import example
+from overfit_laws.judging.example import example
 from overfit_laws.laws import Effort, breaks
 from overfit_laws.results import TIERS
 from overfit_laws.subject import Subject

@@ -10,7 +10,7 @@ from overfit_laws import course, evidence
 from overfit_laws.catalogue import known_conventions, known_mistakes
 from overfit_laws.declaration import declared
 from overfit_laws.failure import DoesNotApply
-from overfit_laws.naming import behaves_like
+from overfit_laws.judging.naming import behaves_like
 from overfit_laws.subject import Subject
 
 from .laws import counterexample, laws_of, under

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import strategies as st
 
 from overfit_laws import expect, law
-from overfit_laws.example import example
 from overfit_laws.failure import LawFailed
+from overfit_laws.judging.example import example
 from overfit_laws.laws import Effort, law_of
 from overfit_laws.subject import Subject
 

@@ -9,7 +9,7 @@ from scipy import optimize
 from overfit_laws import course
 from overfit_laws.catalogue import known_conventions, known_mistakes
 from overfit_laws.declaration import declared
-from overfit_laws.naming import behaves_like
+from overfit_laws.judging.naming import behaves_like
 from overfit_laws.problems.penalised import Method
 
 from .laws import counterexample, laws_of, under

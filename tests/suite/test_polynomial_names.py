@@ -8,8 +8,8 @@ import pytest
 from overfit_laws import course
 from overfit_laws.catalogue import known_mistakes
 from overfit_laws.declaration import declared
-from overfit_laws.naming import behaves_like
-from overfit_laws.replay import distance, replay, sampled
+from overfit_laws.judging.naming import behaves_like
+from overfit_laws.judging.replay import distance, replay, sampled
 from overfit_laws.subject import Subject
 from overfit_laws.variants._scores import bic
 

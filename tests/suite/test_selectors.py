@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from overfit_laws.example import example
+from overfit_laws.judging.example import example
 from overfit_laws.problems.traits import AWKWARD, PLAIN, of_selector
 from overfit_laws.subject import Subject
 from overfit_laws.variants._scores import criterion

@@ -10,7 +10,7 @@ import pytest
 from overfit_laws import course
 from overfit_laws.catalogue import known_mistakes
 from overfit_laws.declaration import declared
-from overfit_laws.example import example
+from overfit_laws.judging.example import example
 from overfit_laws.problems.designs import Setting
 from overfit_laws.problems.expectations import solve
 from overfit_laws.problems.polynomials import monomials

@@ -16,16 +16,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..failure import OutOfTime
+from ..judging.pace import Pace
 from . import pulse
-from .failure import OutOfTime
-from .pace import Pace
 from .patches import Patches
 
 if TYPE_CHECKING:
-    from .subject import Call, Subject
+    from ..subject import Call, Subject
 
 BETWEEN_CALLS = 12.0  # time limits, for the laws' own work and for a teacher's plain test
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _NOT_LEARNERS = (_PACKAGE, _PACKAGE.with_name("overfit"), Path(os.__file__).parent)
 
 

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .course import Task
-from .failure import describe
+from ..course import Task
+from ..failure import describe
 from .source import compiled, read_cells
 
 

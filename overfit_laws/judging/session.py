@@ -11,18 +11,18 @@ from typing import Any
 import pytest
 from hypothesis import settings
 
+from ..failure import DoesNotApply, Failure, LawFailed, NotAttempted, OutOfTime, describe
+from ..laws import asserted
+from ..loading.submission import Submission
+from ..loading.uses import Uses
+from ..report import checklist, explanation, printable
+from ..results import TIERS, Result, Run, Status
+from ..supervision.journal import REQUIRED, Ending, Journal
+from ..supervision.watch import Watched
 from . import last_call
 from .collection import Collection
-from .failure import DoesNotApply, Failure, LawFailed, NotAttempted, OutOfTime, describe
-from .journal import REQUIRED, Ending, Journal
 from .judge import Judge
-from .laws import asserted
 from .pace import Paced
-from .report import checklist, explanation, printable
-from .results import TIERS, Result, Run, Status
-from .submission import Submission
-from .uses import Uses
-from .watch import Watched
 
 _ENDS_OF_A_TEST = (
     Exception,

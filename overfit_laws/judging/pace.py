@@ -10,12 +10,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import pulse
-from .chapters import FOLDERS
-from .failure import DoesNotApply, OutOfTime
-from .journal import Journal
-from .options import TIME_LIMIT
-from .results import TIERS
+from ..chapters import FOLDERS
+from ..failure import DoesNotApply, OutOfTime
+from ..options import TIME_LIMIT
+from ..results import TIERS
+from ..supervision import pulse
+from ..supervision.journal import Journal
 
 if TYPE_CHECKING:
     from .judge import Case

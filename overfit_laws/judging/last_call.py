@@ -7,13 +7,13 @@ made again, and each step goes into the journal before it is taken, for the next
 import pickle
 from collections.abc import Callable, Iterable
 
-from .course import Task, call_by_name
+from ..course import Task, call_by_name
+from ..loading.submission import Submission
+from ..results import TIERS
+from ..subject import Subject
 from .example import script_of
 from .recorder import Recorder, Step
 from .replay import replay
-from .results import TIERS
-from .subject import Subject
-from .submission import Submission
 
 
 class _Enough(Exception):

@@ -13,10 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
+from ..options import MEMORY_LIMIT
+from ..results import Run
 from . import keeper, pulse
 from .journal import Ending, Journal
-from .options import MEMORY_LIMIT
-from .results import Run
 
 USAGE_ERROR, NO_TESTS = 4, 5  # pytest's exit codes
 TICK = 0.02  # seconds
@@ -135,7 +135,7 @@ class _Worker:
 
     def watch(self, journal: Journal, on_progress: Callable[[Run], object], stop: Event) -> Ending:
         """Wait until the worker is done, has ended, or has passed a limit."""
-        from .meter import TOO_LARGE, Meter  # psutil loads while the worker starts
+        from .meter import TOO_LARGE, Meter
 
         meter, news, due = Meter(self.process.pid, self.pulse), False, 0.0
         while (code := self.process.poll()) is None:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from . import course
-from .adapter import Adapter
-from .course import Task
-from .declaration import declared
-from .options import chosen, listed
-from .results import TIERS, Result, Status, case_id
+from .. import course
+from ..course import Task
+from ..declaration import declared
+from ..loading.adapter import Adapter
+from ..options import chosen, listed
+from ..results import TIERS, Result, Status, case_id
 
 
 class Scope:

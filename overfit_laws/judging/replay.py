@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .failure import describe
-from .kinds import Predictor, WrongKind
-from .subject import Call, Subject, afresh, unchanged
+from ..failure import describe
+from ..kinds import Predictor, WrongKind
+from ..subject import Call, Subject, afresh, unchanged
 
 
 @dataclass(frozen=True)

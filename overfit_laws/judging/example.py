@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from .laws import Counterexample
+from ..laws import Counterexample
+from ..subject import Call, Subject, unchanged
 from .recorder import Recorder, Step, origin
 from .replay import Outcome, distance, replay
-from .subject import Call, Subject, unchanged
 
 WIDTH = 88
 SHORT = 12  # lines

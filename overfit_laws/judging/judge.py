@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from .course import Reading, Task
-from .definitions import is_empty
+from ..course import Reading, Task
+from ..failure import DoesNotApply, Failure, NotAttempted, OutOfTime
+from ..laws import Counterexample, Effort, Law
+from ..loading.definitions import is_empty
+from ..loading.submission import Submission
+from ..results import TIERS
+from ..subject import Subject
+from ..supervision.watch import Watch
 from .example import example
-from .failure import DoesNotApply, Failure, NotAttempted, OutOfTime
-from .laws import Counterexample, Effort, Law
 from .naming import allowed_by, behaves_like
 from .recorder import Recorder, Step
 from .replay import replay, sampled
-from .results import TIERS
-from .subject import Subject
-from .submission import Submission
-from .watch import Watch
 
 
 def seed_for(run_seed: object, name: str) -> list[int]:

@@ -15,16 +15,16 @@ from typing import Any
 
 import pytest
 
+from ..course import Course, load
+from ..failure import describe
+from ..supervision.journal import Journal
+from ..supervision.pulse import CHECKED_MODULE as MODULE
+from ..supervision.watch import Watch
 from . import imports
-from .course import Course, load
 from .data_files import copy_mentioned
 from .definitions import is_definition, is_worth_a_note
-from .failure import describe
-from .journal import Journal
-from .pulse import CHECKED_MODULE as MODULE
 from .shell import SETS_UP, Shell
 from .source import Cell, compiled, defines, magic, read_cells
-from .watch import Watch
 
 PER_IMPORT = 6  # time limits; matplotlib's first import builds a list of fonts
 TOP_LEVEL = 6  # time limits, for all the statements that are not definitions

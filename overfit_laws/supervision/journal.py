@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .results import Result, Run
+from ..results import Result, Run
 
 TAKEN = "is taken from the checker's own package"  # a note with these words is never left out
 REQUIRED = "none of that exact name, or one that is not written yet"

@@ -9,11 +9,11 @@ from typing import Any
 
 import pytest
 
-from .chapters import FOLDERS, chapter_name, is_chapter, order, quoted_names
-from .course import Task
+from ..chapters import FOLDERS, chapter_name, is_chapter, order, quoted_names
+from ..course import Task
+from ..laws import Law, law_of
+from ..results import TIERS, Lesson, Result, Status, case_id
 from .judge import Case, seed_for
-from .laws import Law, law_of
-from .results import TIERS, Lesson, Result, Status, case_id
 from .scope import Scope
 
 NUMERICS_HINT = (

@@ -12,14 +12,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..options import add_options, forwarded
+from ..report import checklist, coloured, printable
+from ..results import TIERS, Run
+from ..supervision.supervisor import Stopped, check
 from . import learners
 from .grades import VISIBILITIES, Row
 from .learners import Learner
-from .options import add_options, forwarded
 from .outputs import Outputs
-from .report import checklist, coloured, printable
-from .results import TIERS, Run
-from .supervisor import Stopped, check
 
 MISTAKES_SHOWN = 10
 
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
 def _learners(args: argparse.Namespace, own: set[Path]) -> Learner | list[Learner]:
     if not args.path.is_dir():
         return Learner(args.path.name, [args.path])
-    from .course import load  # which takes numpy's time, so a plain check goes without
+    from ..course import load
 
     course = load(args.course)
     if course.files and (args.results or learners.is_one_learner(args.path, course, own)):

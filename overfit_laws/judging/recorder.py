@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .subject import copied
+from ..subject import copied
 
 DATA = (np.ndarray, np.generic, int, float, str, list, tuple, dict, type(None))
 

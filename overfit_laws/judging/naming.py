@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from . import evidence
-from .catalogue import Variant, known_conventions, variants
-from .failure import NotAttempted
-from .laws import Counterexample, breaks
+from .. import evidence
+from ..catalogue import Variant, known_conventions, variants
+from ..failure import NotAttempted
+from ..laws import Counterexample, breaks
+from ..results import TIERS
+from ..subject import Call, Subject
 from .replay import Outcome, distance, replay, sampled
-from .results import TIERS
-from .subject import Call, Subject
 
 SAMPLES = 10
 NEARLY = 0.02  # relative; more than any convention on a solver's tolerance allows

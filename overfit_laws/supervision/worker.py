@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis.internal.conjecture import providers
 
-from . import plugin
+from .. import plugin
 from .journal import Journal
 from .watch import Watched
 

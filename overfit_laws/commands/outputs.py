@@ -6,10 +6,10 @@ from pathlib import Path
 
 from overfit.common.output import check_target, is_stream, replacing
 
+from ..report import checklist, printable
+from ..results import Run
 from . import grades
 from .learners import SUFFIXES, Learner
-from .report import checklist, printable
-from .results import Run
 
 _HEADING = "Checklist for "
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
-from .failure import Failure
-from .journal import TAKEN
+from ..failure import Failure
+from ..supervision.journal import TAKEN
 from .source import read_cells
 from .submission import Submission
 

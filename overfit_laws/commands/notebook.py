@@ -21,13 +21,13 @@ from typing import Any
 
 import cloudpickle
 
-from . import supervisor
-from .course import load
-from .failure import describe
-from .options import listed
-from .pulse import CHECKED_MODULE
-from .report import checklist, highlighted
-from .results import Run
+from ..course import load
+from ..failure import describe
+from ..options import listed
+from ..report import checklist, highlighted
+from ..results import Run
+from ..supervision import supervisor
+from ..supervision.pulse import CHECKED_MODULE
 
 TIME_LIMIT = 5.0
 _STYLES = {"failed": "color:#c0392b;font-weight:bold", "passed": "color:#1e8449"}

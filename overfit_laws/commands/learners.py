@@ -9,12 +9,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .journal import REQUIRED
-from .report import printable
-from .results import Result, Run, Status
+from ..report import printable
+from ..results import Result, Run, Status
+from ..supervision.journal import REQUIRED
 
 if TYPE_CHECKING:
-    from .course import Course
+    from ..course import Course
 
 SUFFIXES = (".py", ".ipynb")
 

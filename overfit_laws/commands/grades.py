@@ -15,10 +15,10 @@ from typing import Any
 
 from overfit.common.output import replacing
 
-from .journal import TAKEN
-from .options import chosen, listed
-from .report import cause, explanation, leading, notes, printable, tally
-from .results import TIERS, Run, Status, all_passed, overall
+from ..options import chosen, listed
+from ..report import cause, explanation, leading, notes, printable, tally
+from ..results import TIERS, Run, Status, all_passed, overall
+from ..supervision.journal import TAKEN
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's
 CUT_SHORT = "The run was stopped before its end, and a law that was not run earns nothing."
@@ -39,8 +39,8 @@ class Mark:
 
 def read_points(values: Iterable[str], course_name: str | None) -> dict[str, float]:
     """Parse `fit=3,numerics=0.5`. A mark is worth its function's number times its tier's."""
-    from .course import load  # which takes numpy's time, so a plain check goes without
-    from .declaration import declared
+    from ..course import load
+    from ..declaration import declared
 
     course = load(course_name)
     points = dict.fromkeys([*(task.name for task in course.tasks), *TIERS, *declared()], 1.0)

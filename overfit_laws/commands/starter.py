@@ -8,9 +8,9 @@ from pathlib import Path
 
 from overfit.common.output import check_target
 
-from .course import DEFAULT, Course, load
-from .declaration import Function, declared
-from .options import chosen
+from ..course import DEFAULT, Course, load
+from ..declaration import Function, declared
+from ..options import chosen
 
 INSTRUCTIONS = """\
 Fill in one function at a time, then run `{command}` on this file.

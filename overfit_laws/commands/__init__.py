@@ -1,0 +1,1 @@
+"""`overfit check`, `overfit starter` and `overfit.check`, and the marks that they write."""

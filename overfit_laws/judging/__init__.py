@@ -1,0 +1,1 @@
+"""Running the laws under pytest, and explaining a failure."""

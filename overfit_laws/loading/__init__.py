@@ -1,0 +1,1 @@
+"""From a learner's script or notebook to a module."""

@@ -1,0 +1,1 @@
+"""A worker process for a learner's code, and the limits on it."""
