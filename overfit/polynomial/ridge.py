@@ -98,7 +98,8 @@ class Ridge(Family):
         """The values, and the points at which any is in doubt."""
         values, doubtful = super().predict(x), np.zeros(x.shape[1], dtype=bool)
         for rows in [] if self.stack.system.in_factor else blocks(len(doubtful), self.basis.size):
-            errors = self.stack.errors(self.basis.columns(x[:, rows]), self.least_rss)
+            columns = self.basis.columns(x[:, rows])
+            errors = self.stack.errors(columns, self.least_rss, harmless=self.tolerance)
             sizes = 1 + np.abs(values[:, rows])
             doubtful[rows] = ~((errors < self.tolerance * sizes) & np.isfinite(sizes)).all(axis=0)
         return values, doubtful

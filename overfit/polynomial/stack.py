@@ -59,13 +59,16 @@ class Stack:
         return rest, EPSILON * np.sqrt(self.matrix**2 @ solutions**2)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def errors(self, mixes: Floats, rss: float) -> Floats:
-        """How far rounding can move mixes of β, one to a column.
+    def errors(self, mixes: Floats, rss: float, harmless: float = 0.0) -> Floats:
+        """How far rounding can move mixes of β, one to a column; loosely if that is `harmless`.
 
         Rounding errors have random signs, so those of the rows add up to the root of their number.
         """
         m, whitened = len(self.system.z), self.root.T @ mixes
-        solution = self.inverse @ (self.system.z @ self.q[:m])
+        solution = np.linalg.norm(self.inverse @ (self.system.z @ self.q[:m]))
+        noise, growth = 8 * EPSILON / m**0.5, np.linalg.norm(self.inverse) * rss**0.5 + solution
+        loose = np.asarray(noise * growth * np.sqrt(np.einsum("ij,ij->j", whitened, whitened)))
+        if loose.max() < harmless:
+            return loose
         first = np.linalg.norm(self.inverse @ whitened, axis=0) * rss**0.5
-        second = np.linalg.norm(self.seen @ whitened, axis=0) * np.linalg.norm(solution)
-        return np.asarray(8 * EPSILON * (first + second) / m**0.5)
+        return np.asarray(noise * (first + np.linalg.norm(self.seen @ whitened, axis=0) * solution))
