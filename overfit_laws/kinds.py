@@ -94,7 +94,9 @@ class Parts(Kind):
     def check(self, result: Any, arguments: Sequence[Any]) -> Any:
         parts = list(result) if np.iterable(result) else []
         if len(parts) != len(self.kinds):
-            _refuse(f"{len(self.kinds)} results", result, "Return them together: `return a, b`.")
+            observed = f"{len(parts)} results" if parts else "a single value"
+            hint = "Return each part whole, and all together: `return a, b`."
+            raise WrongKind(f"{len(self.kinds)} results", observed, hint)
         return tuple(
             kind.check(part, arguments) for kind, part in zip(self.kinds, parts, strict=True)
         )

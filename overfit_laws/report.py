@@ -151,8 +151,7 @@ def _laws(run: Run, tier: str) -> str:
         lines.append(chapter)
         for cases in (list(each) for _, each in groupby(in_chapter, lambda result: result.law)):
             status = overall(cases)
-            names = ", ".join(case.function for case in cases if case.failure)
-            text = f"{cases[0].claim} [{names}]" if names else cases[0].claim
+            text = "\n".join([cases[0].claim, *(case.case for case in cases if case.failure)])
             lines.append(_wrap(f"  {status:14}  ", text))
     return "\n".join(lines)
 

@@ -125,7 +125,7 @@ class Subject:
         own = [place for place in places if self.watch.is_learners(place.filename)]
         observed, hint = (
             describe(error),
-            "Run the example and read the error from its last line up.",
+            "Look at the shapes and values that reach the line which raises.",
         )
         if own:
             observed += f"\nat {self.watch.place(own[-1].filename, own[-1].lineno)}: {own[-1].line}"

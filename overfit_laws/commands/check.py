@@ -80,7 +80,8 @@ def _learners(args: argparse.Namespace, own: set[Path]) -> Learner | list[Learne
     from ..course import load
 
     course = load(args.course)
-    if course.files and (args.results or learners.is_one_learner(args.path, course, own)):
+    single = args.results and not learners.is_class(args.path, course, own)
+    if course.files and (single or learners.is_one_learner(args.path, course, own)):
         return learners.alone(args.path, course, own)
     if args.results:
         raise ValueError("--results holds one learner's marks; for a folder, use --marks")

@@ -17,7 +17,7 @@ from overfit.common.output import replacing
 
 from ..options import chosen, listed
 from ..report import cause, explanation, leading, notes, printable, tally
-from ..results import TIERS, Run, Status, all_passed, overall
+from ..results import TIERS, Result, Run, Status, all_passed, overall
 from ..supervision.journal import TAKEN
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's
@@ -138,17 +138,31 @@ def row(name: str, run: Run, points: Mapping[str, float], finished: bool) -> Row
 
 def _reason(run: Run) -> str:
     """The first reason why points are missing, and the first call that gave no result."""
-    stopped = (r for r in run.results if r.failure and r.failure.what.startswith("calling "))
-    if firsts := dict.fromkeys(filter(None, [leading(run.results), leading(stopped)])):
-        return run.problem or " ".join(f"{first.case}: {cause(first)}" for first in firsts)
-    missing = dict.fromkeys(r.function for r in run.results if r.status is Status.NOT_ATTEMPTED)
-    reasons = [f"not attempted: {', '.join(missing)}"] * bool(missing)
-    reasons += [note for note in run.notes if "syntax error" in note][:1] * bool(missing)
-    return run.problem or ". ".join(reasons)
+    judged = [result for result in run.results if result.function]
+    stopped = (r for r in judged if r.failure and r.failure.what.startswith("calling "))
+    firsts = dict.fromkeys(filter(None, [leading(judged), leading(stopped)]))
+    missing = dict.fromkeys(r.function for r in judged if r.status is Status.NOT_ATTEMPTED)
+    reasons = [_in_brief(first) for first in firsts]
+    reasons += [f"not attempted: {', '.join(missing)}"] * bool(missing and not firsts)
+    unread = [note for note in run.notes if re.search("syntax ?error", note, re.IGNORECASE)]
+    reasons += unread[:1] * bool(reasons)
+    reasons = reasons or [_in_brief(first) for first in [leading(run.results)] if first]
+    return run.problem or " ".join(reasons)
+
+
+def _in_brief(result: Result) -> str:
+    """A call that went wrong says so itself, whichever law made it."""
+    return (
+        cause(result)
+        if result.failure and result.failure.hint
+        else f"{result.case}: {cause(result)}"
+    )
 
 
 def check_is_marks(path: Path) -> None:
     """Refuse to replace anything but an earlier table of marks."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise ValueError(f"{path}: marks are written as CSV, so end the name with .csv")
     if not (path.exists() and path.stat().st_size):
         return
     with path.open(encoding="utf-8-sig", errors="replace") as file:

@@ -42,7 +42,7 @@ def in_class(folder: Path, course: "Course", others: Collection[Path]) -> list[L
         for path in scripts
         if not homes or path.parent == folder
     ]
-    marked = {learner.name.partition("/")[0] for learner in learners}
+    marked = {path.relative_to(folder).parts[0] for path in scripts}
     if idle := [e.name for e in entries if e.name not in marked and e.suffix != ".csv"]:
         message = f"no script or notebook to mark in: {', '.join(idle)}"
         warnings.warn(printable(message), stacklevel=1)
@@ -54,6 +54,18 @@ def is_one_learner(folder: Path, course: "Course", others: Collection[Path]) -> 
     scripts = _scripts(folder, others)
     named = [path for path in scripts if any(_is_named(path, name) for name in course.files)]
     return {path.parent for path in named} == {folder}
+
+
+def is_class(folder: Path, course: "Course", others: Collection[Path]) -> bool:
+    """Whether several subfolders have their own copy of one of the course's files."""
+    scripts = _scripts(folder, others)
+    for name in course.files:
+        homes = {
+            path.relative_to(folder).parts[:-1][:1] for path in scripts if _is_named(path, name)
+        }
+        if len(homes) > 1 and () not in homes:
+            return True
+    return False
 
 
 def alone(folder: Path, course: "Course", others: Collection[Path]) -> Learner:

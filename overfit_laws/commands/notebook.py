@@ -30,6 +30,11 @@ from ..supervision import supervisor
 from ..supervision.pulse import CHECKED_MODULE
 
 TIME_LIMIT = 5.0
+_AS_ARGUMENTS = {
+    "--all": "all=True",
+    "--hypothesis-seed ": "seed=",
+    '-m "not numerics"': "numerics=False",
+}
 _STYLES = {"failed": "color:#c0392b;font-weight:bold", "passed": "color:#1e8449"}
 
 
@@ -46,7 +51,10 @@ class Checklist:
         return self.run.exit_code == 0
 
     def __str__(self) -> str:
-        return self.run.problem or checklist(self.run, self.everything)
+        text = self.run.problem or checklist(self.run, self.everything)
+        for option, argument in _AS_ARGUMENTS.items():
+            text = text.replace(option, argument)
+        return text
 
     def __repr__(self) -> str:
         return f"<checklist: {'no law fails' if self.passed else 'not passed'}>"

@@ -1,5 +1,6 @@
 """The pytest hooks that find the laws, pair each with its tasks, and put them in teaching order."""
 
+import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import pytest
 from ..chapters import FOLDERS, chapter_name, is_chapter, order, quoted_names
 from ..course import Task
 from ..laws import Law, law_of
+from ..options import chosen
 from ..results import TIERS, Lesson, Result, Status, case_id
 from .judge import Case, seed_for
 from .scope import Scope
@@ -42,8 +44,10 @@ class Collection:
         self.cases: dict[str, Case] = {}
         self._chapters: dict[str, None] = {}
         self._laws: set[str] = set()
+        self._without_laws: set[Path] = set()  # of the files that follow the checked one
         if self.checking:
             given = config.args if config.args_source is config.ArgsSource.ARGS else []
+            self._without_laws = {Path(word).resolve() for word in given if Path(word).is_file()}
             ours = [] if given and self.options.only_these_laws else [*FOLDERS]
             config.args = [*map(str, ours), str(self.scope.course.path), *given]
 
@@ -68,6 +72,7 @@ class Collection:
     def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
         if not (name.startswith("test") and callable(obj)):
             return None
+        self._without_laws.discard(collector.path.resolve())
         law, ours = law_of(obj), is_chapter(collector.path)
         if not (law or ours or self.checking):
             return None
@@ -92,7 +97,11 @@ class Collection:
             metafunc.parametrize("judge", cases, indirect=True)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, None, None]:
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[Any]
+    ) -> Generator[None, None, None]:
+        if self.checking and not session.testsfailed:
+            self._validate_words(items)
         listed = {item: None for item in items if self._is_listed(item)}
         laws = sorted(listed, key=lambda item: (order(item.module), item.path))
         planned = {item.nodeid: self._plan(position, item) for position, item in enumerate(laws)}
@@ -104,6 +113,17 @@ class Collection:
         self.cases = {key: case for key, case in self.cases.items() if key in self.planned}
         if self.checking:
             items[:] = sorted(filter(self._is_run, items), key=self._turn)
+
+    def _validate_words(self, items: list[pytest.Item]) -> None:
+        """pytest would pass over a file with no tests, and a misspelt marker, in silence."""
+        for path in sorted(self._without_laws):
+            raise pytest.UsageError(
+                f"{path.name} holds no laws; to check several files, name their folder"
+            )
+        markers = {"numerics", *(mark.name for item in items for mark in item.iter_markers())}
+        words = set(re.findall(r"\w+", self.options.markexpr)) - {"not", "and", "or"}
+        with usage_errors():
+            chosen(sorted(words), sorted(markers - {"parametrize"}), "-m")
 
     def _pairs(self, law: Law, ours: bool) -> list[tuple[Task, str]]:
         with usage_errors():

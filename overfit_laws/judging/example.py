@@ -82,7 +82,7 @@ class _Script:
             part = None if truth is None or not outcome else _part_that_is(outcome.value, step)
             if step.made_object:
                 self.write(f"{self._variable('model', step)} = {code}")
-            elif part is not None or (step is steps[-1] and _gave_nothing(outcome, truth)):
+            elif part is not None or (step is steps[-1] and _owes(step, outcome, truth)):
                 self.write(f'print("expected", {_rounded(truth)})')
                 self.write(f'print("observed", {code}{part or ""})')
                 shown = self.compared = True
@@ -151,8 +151,10 @@ class _Script:
         return self.variables[key]
 
 
-def _gave_nothing(outcome: Outcome | None, truth: Any) -> bool:
-    return outcome is not None and outcome.value is None and truth is not None
+def _owes(step: Step, outcome: Outcome | None, truth: Any) -> bool:
+    """Whether a step should have given the right value. A method may just store what it finds."""
+    returns_it = step.owner is None or step.path in ((), ("predict",))
+    return returns_it and outcome is not None and outcome.value is None and truth is not None
 
 
 def _part_that_is(value: Any, step: Step) -> str | None:

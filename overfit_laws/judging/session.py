@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 from hypothesis import settings
 
+from .. import course
 from ..failure import DoesNotApply, Failure, LawFailed, NotAttempted, OutOfTime, describe
 from ..laws import asserted
 from ..loading.submission import Submission
@@ -190,6 +191,12 @@ class Session:
             if isinstance(node, ast.FunctionDef)
             for match in get_close_matches(node.name.lower(), lowered, 1, 0.75)
         ]
+        shared = {
+            name: sum(map(loaded.has, {t.name for t in course.load(name).tasks}))
+            for name in course.names()
+        }
+        if shared[likeliest := max(shared, key=shared.__getitem__)]:
+            guesses.append(f" Is it meant for --course {likeliest}?")
         return (
             f"{path} defines none of the functions {', '.join(names)}.{''.join(guesses)} "
             "`overfit starter FILE` writes them out; --course or --adapter selects others."
