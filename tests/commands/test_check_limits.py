@@ -151,7 +151,7 @@ def test_a_plot_neither_blocks_nor_litters(check):
 
 
 def test_a_slow_function_is_still_judged_and_says_so(check):
-    write({"laws.py": "from overfit_laws import pace\npace.SLOW = -1"})
+    write({"laws.py": "from overfit_laws.judging import pace\ndef test_it(): ...\npace.SLOW = -1"})
     text = RIGHT + "def fit(x, y, degree): return np.poly1d(np.polyfit(x, y, min(degree, 8)))"
     output = check(text, "laws.py", "--functions=fit,mse", *MATHEMATICS, *RESULTS)[1]
     assert (graded()["fit"]["score"], graded()["mse"]["score"]) == (0, 1)

@@ -43,7 +43,7 @@ def test_a_class_gets_a_row_and_a_report_for_every_file(check):
         "taken.py": "from overfit_laws.functions.polynomials import mse",
         "zoë/work.py": WRONG,
         ".ipynb_checkpoints/old.py": RIGHT,
-        "laws.py": "",
+        "laws.py": "def test_nothing(): ...",
         "late.zip": "",
     }
     write({f"class/{name}": text for name, text in files.items()})

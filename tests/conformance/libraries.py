@@ -34,6 +34,11 @@ def powers(x, degree):
     return np.vander(x, degree + 1, increasing=True)
 
 
+def polyfit(x, y, degree):
+    with np.errstate(over="raise"):  # given the infinity, LAPACK may never return
+        return np.poly1d(np.polyfit(x, y, degree))
+
+
 def on_powers(model, x, y, degree):
     pipeline = make_pipeline(PolynomialFeatures(degree), model).fit(x.reshape(len(x), -1), y)
     return lambda new: pipeline.predict(new.reshape(len(new), -1))
@@ -131,7 +136,7 @@ RAW_POWERS = (
 )
 ENTRIES = [
     Entry("numpy", "Polynomial.fit", "fit", np.polynomial.Polynomial.fit),
-    Entry("numpy", "polyfit", "fit", lambda *task: np.poly1d(np.polyfit(*task)), RAW_POWERS),
+    Entry("numpy", "polyfit", "fit", polyfit, RAW_POWERS),
     Entry("numpy", "polyvander", "polynomial_features", np.polynomial.polynomial.polyvander),
     Entry("numpy", "vander", "polynomial_features", powers),
     Entry("numpy", "linalg.lstsq", "least_squares", lambda X, y: np.linalg.lstsq(X, y)[0]),
