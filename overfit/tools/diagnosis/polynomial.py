@@ -20,6 +20,7 @@ from scipy import special
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from overfit.polynomial.by_degree import fit_degrees
 from overfit.polynomial.fitting import fit
 from overfit.polynomial.inputs import Floats
 
@@ -132,18 +133,17 @@ def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] |
 def _fit_degrees(x: Floats, y: Floats, new: Floats, own: int) -> dict[int, Degree]:
     """Every degree from 0 that the rows determine with two to spare, to well past the model's."""
     n, inputs = x.shape
+    sizes = {d: math.comb(d + inputs, inputs) for d in range(max(own + 4, 15) + 1)}
+    most = min(MOST_COEFFICIENTS, 0.7 * n)
+    wanted = [d for d, size in sizes.items() if size <= n - 2 and (d <= own + 1 or size <= most)]
     fits = {}
-    for degree in range(max(own + 4, 15) + 1):
-        size = math.comb(degree + inputs, inputs)
-        if size > n - 2 or (degree > own + 1 and size > min(MOST_COEFFICIENTS, 0.7 * n)):
-            break
-        model = fit(x, y, degree)
-        if model.rank < size:
+    for degree, model in fit_degrees(x, y, wanted).items():
+        if model.rank < sizes[degree]:
             break
         leverage = float(model.leverage_at(new).mean())
-        fits[degree] = Degree(size, model.train_mse, leverage, model.predict(new))
+        fits[degree] = Degree(sizes[degree], model.train_mse, leverage, model.predict(new))
     # With no higher degree to test against, underfitting could not be seen.
-    return fits if own + 1 in fits or math.comb(own + inputs, inputs) > n / 2 else {}
+    return fits if own + 1 in fits or sizes[own] > n / 2 else {}
 
 
 def _new_inputs(sample: Sample) -> Floats:
