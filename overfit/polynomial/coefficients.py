@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .basis import Basis, blocks, products
+from . import pairs
+from .basis import Basis, blocks
 from .factor import Factor
 from .inputs import Data, Floats
 from .monomials import to_monomials
-
-Pair = tuple[Floats, Floats]  # high + low, with about twice the digits of one float
+from .pairs import Pair
 
 
 def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pair:
@@ -29,7 +29,7 @@ def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pa
         length = float(np.linalg.norm(step))  # how far the fitted values would move
         if not length < previous:
             break
-        solution = _add(solution, (directions @ step, np.zeros_like(coefficients)))
+        solution = pairs.add(solution, (directions @ step, np.zeros_like(coefficients)))
         if length * factor.error <= 1e-24 * np.linalg.norm(factor.z):
             break
         previous = length
@@ -48,68 +48,11 @@ def _gradient(data: Data, basis: Basis, coefficients: Pair) -> Floats:
     total = np.zeros(basis.size), np.zeros(basis.size)
     for rows in blocks(data.n, 4 * basis.size):
         terms = max(basis.size, rows.stop - rows.start)
-        head, tail = _coarse(_columns(basis, data.x[:, rows]), terms)
-        fitted = _dot((head.T, tail.T), coefficients, terms)
-        y = _sum(data.y[rows], -data.offset)
-        residual = _add((y[0] / data.unit, y[1] / data.unit), (-fitted[0], -fitted[1]))
+        head, tail = pairs.coarse(pairs.columns(basis, data.x[:, rows]), terms)
+        fitted = pairs.dot((head.T, tail.T), coefficients, terms)
+        y = pairs.two_sum(data.y[rows], -data.offset)
+        residual = pairs.add((y[0] / data.unit, y[1] / data.unit), (-fitted[0], -fitted[1]))
         if data.weights is not None:
-            residual = _multiply(residual, (data.weights[rows], np.zeros(1)))
-        total = _add(total, _dot((head, tail), residual, terms))
+            residual = pairs.multiply(residual, (data.weights[rows], np.zeros(1)))
+        total = pairs.add(total, pairs.dot((head, tail), residual, terms))
     return total[0]
-
-
-def _columns(basis: Basis, x: Floats) -> Pair:
-    """`Basis.columns`, in pairs."""
-    newton = []
-    for axis, values in zip(basis.axes, x, strict=True):
-        high, low = (
-            np.ones((basis.degree + 1, len(values))),
-            np.zeros((basis.degree + 1, len(values))),
-        )
-        scales = axis.scales[:, None]
-        steps = _sum(values * scales, -axis.nodes[:, None] * scales)
-        for j, step in enumerate(zip(*steps, strict=True)):
-            high[j + 1], low[j + 1] = _multiply((high[j], low[j]), step)
-        newton.append((high, low))
-    if len(newton) == 1:
-        return newton[0]
-    high, low = np.ones((basis.size, x.shape[1])), np.zeros((basis.size, x.shape[1]))
-    for made, index, power, rest in products(len(newton), basis.degree):
-        column = newton[index][0][power], newton[index][1][power]
-        high[made], low[made] = _multiply((high[rest], low[rest]), column)
-    return high, low
-
-
-def _sum(a: Floats, b: Floats | float) -> Pair:
-    """a + b and its rounding error (Knuth)."""
-    total = a + b
-    share = total - a
-    return total, (a - (total - share)) + (b - share)
-
-
-def _add(a: Pair, b: Pair) -> Pair:
-    total, error = _sum(a[0], b[0])
-    return _sum(total, error + (a[1] + b[1]))
-
-
-def _multiply(a: Pair, b: Pair) -> Pair:
-    """Heads of 26 bits multiply exactly, and the rest is too small for its rounding to matter."""
-    heads = [(high.view(np.int64) & -(2**27)).view(np.float64) for high in (a[0], b[0])]
-    tails = (a[0] - heads[0]) + a[1], (b[0] - heads[1]) + b[1]
-    exact, rest = heads[0] * heads[1], heads[0] * tails[1] + tails[0] * b[0]
-    total = exact + rest
-    return total, rest - (total - exact)
-
-
-def _coarse(a: Pair, terms: int) -> Pair:
-    """Split off a head on so coarse a grid that a sum of `terms` products of heads is exact."""
-    bits = (52 - terms.bit_length()) // 2
-    shift = np.ldexp(1.5, np.frexp(max(a[0].max(), -a[0].min()))[1] + 52 - bits)
-    head = (a[0] + shift) - shift
-    return head, (a[0] - head) + a[1]
-
-
-def _dot(matrix: Pair, vector: Pair, terms: int) -> Pair:
-    """A coarse matrix times a vector."""
-    head, tail = _coarse(vector, terms)
-    return _sum(matrix[0] @ head, matrix[0] @ tail + matrix[1] @ vector[0])

@@ -8,7 +8,7 @@ At t times the alpha, the fit keeps 1 / (1 + (t − 1) s²) of each column of Q�
 """
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -152,32 +152,26 @@ class RowRidge(Ridge):
 
     Subtraction would lose a tiny 1 − h, so rows of leverage over ½ go another way. Let v be what
     the stack cannot fit of such a row's unit vector, and r the same of y. Then 1 − h = ‖v‖² and the
-    residual is v · r. The penalty's part of v is −PS times the row's components.
+    residual is v · r. The penalty's part of v is −PS times the row's components. Where
+    v and r are too rough, one step of refinement comes before extended precision.
     """
 
     def _least_residuals(self) -> Floats:
-        n, self.components = self.data.n, self.q
         self.slack = 1 - np.vecdot(self.q, self.q)
-        high = self.high = np.flatnonzero(self.slack < 0.5)
-        targets = np.column_stack([self.stack.system.z, np.equal.outer(np.arange(n), high)])
-        rests, noise = self.stack.residuals(targets)
-        r, v, spread = rests[:, 0], rests[:, 1:], noise[:, 1:] ** 2
-        self.residuals = r[:n].copy()
-        self.residuals[high], self.slack[high] = r @ v, np.vecdot(v.T, v.T)
-        self.residual_error = np.sqrt(r**2 @ spread + noise[:, 0] ** 2 @ (v**2 + spread))
-        self.slack_error = 2 * np.sqrt(np.sum((v**2 + spread) * spread, axis=0))
-        if len(self.alphas) > 1:
-            self.components = self.q.copy()
-            self.components[high] = -v[n:].T @ self.left / np.maximum(self.sines, 1e-100)
+        self.high = np.flatnonzero(self.slack < 0.5)
+        self._measure(self.stack.residuals)
         return self.residuals
 
     def held_out(self, runs: list[slice]) -> Iterator[tuple[Floats, bool]]:
+        if len(self.alphas) == 1 and not self.held_out_is_accurate:
+            with np.errstate(all="ignore"):  # an overflow leaves NaN, which passes no test
+                self._measure(self.stack.refined_residuals)
         if self.held_out_is_accurate:
             return ((np.divide(*self._residuals_and_slack(rows)), False) for rows in runs)
         parts = zip(*(family.held_out(runs) for family in self._fallback), strict=True)
         return ((np.vstack([errors for errors, _ in part]), False) for part in parts)
 
-    @cached_property
+    @property
     @np.errstate(all="ignore")
     def held_out_is_accurate(self) -> bool:  # type: ignore[override]
         residuals, slack = self._residuals_and_slack(self.high)
@@ -188,6 +182,24 @@ class RowRidge(Ridge):
 
     def leverage(self) -> Floats:
         return np.asarray(np.vecdot(self.q, self.q))
+
+    def _measure(self, residuals: Callable[[Floats], tuple[Floats, Floats]]) -> None:
+        """Set the least alpha's residuals and 1 − h, with their errors at the high rows."""
+        n, high = self.data.n, self.high
+        targets = np.zeros((len(self.stack.q), 1 + len(high)))
+        targets[:n, 0], targets[high, 1 + np.arange(len(high))] = self.stack.system.z, 1
+        rests, noise = residuals(targets)
+        r, v, spread = rests[:, 0], rests[:, 1:], noise[:, 1:] ** 2
+        own = r[:n].copy()
+        own[high], self.slack[high] = r @ v, np.vecdot(v.T, v.T)
+        self.residuals, self.components = own, self.q
+        self.residual_error = np.sqrt(r**2 @ spread + noise[:, 0] ** 2 @ (v**2 + spread))
+        # Q is tilted by the stack's error, which leaves that share of both v and r within its span.
+        self.residual_error += self.stack.error**2 * np.sqrt(self.slack[high] * (r @ r))
+        self.slack_error = 2 * np.sqrt(np.sum((v**2 + spread) * spread, axis=0))
+        if len(self.alphas) > 1:
+            self.components = self.q.copy()
+            self.components[high] = -v[n:].T @ self.left / np.maximum(self.sines, 1e-100)
 
     def _residuals_and_slack(self, rows: slice | Indices) -> tuple[Floats, Floats]:
         q, lost = self.components[rows].T, self.lost.T

@@ -4,11 +4,13 @@ Householder QR solves that exactly for a stack whose columns are each off by a r
 first order, E moves β by (AᵀA + αI)⁻¹ (Eᵀ residuals − AᵀEβ), which the same QR can measure.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
 
+from . import pairs
 from .inputs import EPSILON, Floats
 from .penalty import RidgeSystem
 
@@ -52,11 +54,28 @@ class Stack:
 
     def residuals(self, targets: Floats) -> tuple[Floats, Floats]:
         """What the stack cannot fit of each column, however tiny; and its rounding error."""
-        padded = np.vstack([targets, np.zeros((len(self.inverse), targets.shape[1]))])
-        solutions = self.solve(self.q.T @ padded)
-        rest = padded - self.matrix @ solutions
+        solutions = self.solve(self.q.T @ targets)
+        rest = targets - self.matrix @ solutions
         rest -= self.q @ (self.q.T @ rest)
         return rest, EPSILON * np.sqrt(self.matrix**2 @ solutions**2)
+
+    def refined_residuals(self, targets: Floats) -> tuple[Floats, Floats]:
+        """`residuals` after a step of refinement, for a stack of the rows themselves.
+
+        A first fit is subtracted in pairs of floats. That leaves little to fit, and so to round.
+        """
+        data, penalty = self.system.design.data, self.system.penalty
+        solutions = self.solve(self.q.T @ targets)
+        monomials = replace(penalty, unit=np.ones(len(data.x))).monomials(self.system.design.degree)
+        beta = self.beta(solutions) / np.prod(penalty.unit**monomials.powers, axis=1)[:, None]
+        a = pairs.columns(monomials, data.x)
+        if data.weights is not None:
+            a = pairs.multiply(a, (np.sqrt(data.weights), np.zeros(1)))
+        rest, lost = pairs.misfit(targets[: data.n], (a[0].T, a[1].T), beta)
+        rest = np.vstack([rest, targets[data.n :] - self.matrix[data.n :] @ solutions])
+        refined, noise = self.residuals(rest)
+        noise[: data.n] += lost
+        return refined, noise + 8 * EPSILON * np.abs(rest)
 
     @np.errstate(over="ignore", invalid="ignore")
     def errors(self, mixes: Floats, rss: float, harmless: float = 0.0) -> Floats:

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
+from overfit.polynomial import ridge
 
 from ..reference import reference
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
@@ -204,6 +205,23 @@ def test_the_auto_tables_seven_columns(hot, degree, loo_mse):
     assert overfit.fit(x, table.mpg, degree, 1.0).loo_mse == pytest.approx(loo_mse, rel=1e-5)
     if hot:
         assert overfit.fit(x, table.mpg, degree, "auto").loo_mse < 8
+
+
+@pytest.mark.parametrize(
+    ("penalty", "alpha", "weighted"),
+    [("monomial", 1e-3, False), ("monomial", 1e-3, True), ("standardized", 1e-12, False)],
+)
+def test_a_rare_level_is_validated_without_extended_precision(
+    penalty, alpha, weighted, monkeypatch
+):
+    """Its rows are all but interpolated, so their held-out errors need the step of refinement."""
+    monkeypatch.delattr(ridge, "PreciseRidge")
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal([3000, 100], [800, 30], (60, 2)), np.arange(60) < 3])
+    y, weights = x[:, 0] / 800 + rng.normal(size=60), some_weights(60) if weighted else None
+    z = (x - x.mean(axis=0)) / x.std(axis=0) if penalty == "standardized" else x
+    model = overfit.fit(x, y, 3, alpha, weights=weights, penalty=penalty)
+    assert_allclose(model.loo_mse, SlowFit(z, y, 3, alpha, weights).loo_mse, rtol=1e-7)
 
 
 def test_many_rows_fit_like_the_few_that_they_repeat():
