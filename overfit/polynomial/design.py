@@ -9,10 +9,19 @@ from .inputs import Data, Floats, Mask
 
 
 class Design:
-    """Rows and a degree. They are factored when first needed, which ridge may never do."""
+    """Rows and a degree. They are factored when first needed, which ridge may never do.
 
-    def __init__(self, data: Data, degree: int, factored: tuple[Basis, Factor] | None = None):
-        self.data, self.degree, self._factored = data, degree, factored
+    The fits of a `closed` design are only evaluated at points that its factor does not leave open.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        degree: int,
+        factored: tuple[Basis, Factor] | None = None,
+        closed: bool = False,
+    ) -> None:
+        self.data, self.degree, self._factored, self.closed = data, degree, factored, closed
         self._higher: Design | None = None
 
     @property
@@ -27,7 +36,7 @@ class Design:
         """The design of a lower degree, whose factor is part of this one's."""
         if degree == self.degree:
             return self
-        lower = Design(self.data, degree)
+        lower = Design(self.data, degree, closed=self.closed)
         lower._higher = self
         return lower
 

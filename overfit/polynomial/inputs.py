@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from numbers import Real
 from typing import Any, TypeVar
@@ -52,6 +53,17 @@ class Data:
     def rounding(self) -> float:
         """The error that rounding alone can leave in a fitted value, in the solver's units."""
         return EPSILON * (64 + min(2 * abs(self.offset) / self.unit, 1 / EPSILON))
+
+    @cached_property
+    def dummies(self) -> Mask:
+        """Which inputs hold only zeros and ones."""
+        return np.asarray(((self.x == 0) | (self.x == 1)).all(axis=1))
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The inputs of one row for each combination of the dummies that occurs."""
+        codes = np.random.default_rng(0).random(self.dummies.sum()) @ self.x[self.dummies]
+        return self.x[:, np.unique(codes, return_index=True)[1]]
 
     def target(self, rows: slice) -> Floats:
         return (self.y[rows] - self.offset) / self.unit

@@ -62,7 +62,9 @@ class RidgeSystem:
         self.monomials = monomials = penalty.monomials(design.degree)
         data, suffices, self.residual = design.data, factor_suffices(design), 0.0
         few = data.n <= max(2000, 20 * monomials.size) and data.n * monomials.size <= _HELD_NUMBERS
-        self.in_factor = suffices and design.factor.determined  # the fit is in the factor's basis
+        # The fit is kept in the factor's basis, unless only the monomials can predict everywhere.
+        determined = suffices and design.factor.determined
+        self.in_factor = determined or (suffices and design.closed)
         self.in_rows = few and not self.in_factor
         if suffices and not self.in_rows:
             factor, moved = design.factor, design.basis.moved(penalty.origin, penalty.unit)
@@ -74,7 +76,7 @@ class RidgeSystem:
             whole = next(rows)[1].T if self.in_rows else triangle(monomials, data)
             self.a, self.z = whole[:, :-1], whole[:, -1]
             self.lengths = np.linalg.norm(self.a, axis=0)
-        self.span = None if self.in_factor else _span(monomials, penalty, data.x)
+        self.span = None if determined else _span(monomials, penalty, data)
         if self.span is not None:
             self.a, self.lengths = self.a @ self.span, self.lengths @ np.abs(self.span)
 
@@ -85,19 +87,17 @@ class RidgeSystem:
         return (p + (p if self.in_factor else self.design.data.n)) * p * p
 
 
-def _span(monomials: Basis, penalty: Penalty, x: Floats) -> Floats | None:
+def _span(monomials: Basis, penalty: Penalty, data: Data) -> Floats | None:
     """Orthonormal columns that span the β which dummies do not make redundant; None for all β.
 
     A dummy is its own square, and one-hot columns add up to 1. The penalty keeps β out of such
     relations, but rounding would break them once they multiply large powers of other inputs. So the
     monomials that share those powers are replaced by as many mixes as are independent.
     """
-    dummies = ((x == 0) | (x == 1)).all(axis=1) & (penalty.origin == 0) & (penalty.unit == 1)
+    dummies = data.dummies & (penalty.origin == 0) & (penalty.unit == 1)
     if monomials.degree < 2 or not dummies.any():
         return None
-    codes = np.random.default_rng(0).random(dummies.sum()) @ x[dummies]
-    levels = x[:, np.unique(codes, return_index=True)[1]]
-    patterns = monomials.columns(np.where(dummies[:, None], levels, 1.0))
+    patterns = monomials.columns(np.where(dummies[:, None], data.levels, 1.0))
     groups = np.unique(monomials.powers * ~dummies, axis=0, return_inverse=True)[1].ravel()
     groups[0] = -1  # the constant has no penalty, so it mixes with nothing
     parts = []

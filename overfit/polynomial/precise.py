@@ -152,7 +152,8 @@ class RoundedRidge(Family):
         kept, u = np.linalg.eigh(self.precise.hat_matrix())
         self.kept = kept.clip(0, 1)[:, None]
         self.lost, self.rss = 1 - self.kept, self.precise.rss
-        self.directions, self.projections = design.factor.inverse @ u, design.factor.z @ u
+        self.directions = design.factor.directions_by_degree @ u
+        self.projections = design.factor.z @ u
 
     def coef(self) -> Floats:
         return self.precise.coef()

@@ -82,7 +82,8 @@ class Ridge(Family):
         self.rss = self.least_rss + self.projections**2 @ growth
         if system.in_factor:  # its basis is better conditioned than the monomials
             self.basis, factor = system.design.basis, system.design.factor
-            self.directions, self.error = factor.inverse @ self.q, stack.error + factor.error
+            self.directions = factor.directions_by_degree @ self.q
+            self.error = stack.error + factor.error
         else:
             self.basis, self.directions, self.error = system.monomials, stack.root @ v, stack.error
             self.coefficients = stack.beta(stack.solve(v @ (self.kept.T * self.projections).T))

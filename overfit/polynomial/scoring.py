@@ -76,8 +76,9 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
         later = later + own
         if (factor := Factor.from_gram(rest)) is None:
             continue
-        design = Design(data, basis.degree, (basis, factor))
-        if any(candidates.alphas) and not (factor.determined and factor_suffices(design)):
+        closed = not np.delete(own.diagonal()[:-1], factor.pivots).any()
+        design = Design(data, basis.degree, (basis, factor), closed)
+        if any(candidates.alphas) and not (closed and factor_suffices(design)):
             continue
         fits = candidates.fit(design)
         coefficients, rss = fits.coefficients.T, fits.rss

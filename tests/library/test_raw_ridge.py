@@ -224,6 +224,21 @@ def test_a_rare_level_is_validated_without_extended_precision(
     assert_allclose(model.loo_mse, SlowFit(z, y, 3, alpha, weights).loo_mse, rtol=1e-7)
 
 
+@pytest.mark.parametrize("kind", ["dummy", "three levels", "a level in one fold", "timestamps"])
+def test_folds_of_an_input_with_few_levels(kind):
+    x, y = sample(240, 2)
+    x[:, 1] = np.arange(240) // 3 % (3 if kind == "three levels" else 2)
+    x[0, 1] += 2.5 * (kind == "a level in one fold")
+    x[:, 0] = 1.7e9 + 1e6 * x[:, 0] if kind == "timestamps" else x[:, 0]
+    splits = [(np.flatnonzero(np.arange(240) % 3 != k), np.arange(k, 240, 3)) for k in range(3)]
+    path = overfit.ridge_path(x, y, 4, [1e-3, 10.0], splits)
+    curve = overfit.validation_curve(x, y, [1, 4], splits, alpha=10.0)
+    settings = [(4, 1e-3), (4, 10.0), (1, 10.0), (4, 10.0)]
+    exact = [fold_errors(x, y, degree, splits, alpha).mean(axis=0) for degree, alpha in settings]
+    found = np.hstack([[each.train_mse, each.validation_mse] for each in (path, curve)])
+    assert_allclose(found.T, exact, rtol=1e-6)
+
+
 def test_many_rows_fit_like_the_few_that_they_repeat():
     x, y = wages(60)
     model = overfit.fit(np.repeat(x, 101, axis=0), np.repeat(y, 101), 2, 1.0)
