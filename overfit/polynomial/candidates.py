@@ -72,9 +72,8 @@ class Fits:
         return self._gather(family.predict(x) for family in self.families)
 
     def blocks(self, n: int) -> list[slice]:
-        return blocks(
-            n, size(len(self.design.data.x), self.design.degree) + len(self.candidates.alphas)
-        )
+        coefficients = size(len(self.design.data.x), self.design.degree)
+        return blocks(n, coefficients + len(self.candidates.alphas))
 
     def held_out(self, unscored: Mask | None = None) -> Iterator[Floats]:
         """Each row's error when left out, times the root of its weight, a block of rows at a time.
@@ -85,9 +84,8 @@ class Fits:
         """
         hopeless = np.zeros(len(self.candidates.degrees), dtype=bool)
         runs = self.blocks(self.design.data.n)
-        for rows, *parts in zip(
-            runs, *(each.held_out(runs) for each in self.families), strict=True
-        ):
+        by_family = [family.held_out(runs) for family in self.families]
+        for rows, *parts in zip(runs, *by_family, strict=True):
             errors = self._gather(errors for errors, _ in parts)
             if unscored is not None:
                 errors[:, unscored[rows]] = 0

@@ -34,9 +34,7 @@ def validation_curve(
     data = prepare(x, y, weights)
     listed = each(degrees, "degree", whole_number)
     candidates = _candidates(data, listed, [non_negative(alpha, "alpha")] * len(listed), penalty)
-    return score(
-        Design(data, max(candidates.degrees)), candidates, resolve(cv, data, seed), "degree"
-    )
+    return score(Design(data, max(listed)), candidates, resolve(cv, data, seed), "degree")
 
 
 def ridge_path(
@@ -53,10 +51,9 @@ def ridge_path(
     """Training and validation error at each alpha, by default with exact leave-one-out."""
     data = prepare(x, y, weights)
     listed = each(alphas, "alpha", non_negative)
-    candidates = _candidates(data, [whole_number(degree, "degree")] * len(listed), listed, penalty)
-    return score(
-        Design(data, max(candidates.degrees)), candidates, resolve(cv, data, seed), "alpha"
-    )
+    degree = whole_number(degree, "degree")
+    candidates = _candidates(data, [degree] * len(listed), listed, penalty)
+    return score(Design(data, degree), candidates, resolve(cv, data, seed), "alpha")
 
 
 def learning_curve(
@@ -92,9 +89,8 @@ def learning_curve(
     errors = []
     for train, test in folds:
         order, held_out = rng.permutation(train), data.take(test)
-        errors.append(
-            np.hstack([refit(data.take(order[:m]), held_out, candidates) for m in listed])
-        )
+        by_size = [refit(data.take(order[:m]), held_out, candidates) for m in listed]
+        errors.append(np.hstack(by_size))
     return fold_curve(data, "training rows", listed, np.array(errors))
 
 

@@ -119,10 +119,8 @@ def _ceiling(series: Floats) -> float:
     """
     steps = (np.sort(np.abs(series[lag:] - series[:-lag])) for lag in (1, 2))
     first, second = (each[: 4 * len(each) // 5].mean() for each in steps)
-    return max(
-        float(second / max(first, EPSILON * second, 1e-300)) ** 2 - 1 + 5 / math.sqrt(len(series)),
-        0.7,
-    )
+    ratio = float(second / max(first, EPSILON * second, 1e-300))
+    return max(ratio**2 - 1 + 5 / math.sqrt(len(series)), 0.7)
 
 
 def _along(values: Floats, errors: Floats, weights: Floats | None) -> Floats:

@@ -90,9 +90,9 @@ class Data:
         """A figure at new inputs, masked where they are."""
         points, hidden = self.points(x)
         values = compute(points)
-        return (
-            values if hidden is None else np.ma.array(values, mask=np.resize(hidden, values.shape))
-        )
+        if hidden is None:
+            return values
+        return np.ma.array(values, mask=np.resize(hidden, values.shape))
 
     def take(self, rows: Indices) -> "Data":
         weights = None if self.weights is None else self.weights[rows]

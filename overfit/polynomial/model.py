@@ -67,9 +67,8 @@ class Model:
         It takes the degree as given and, under a penalty, leaves out the bias.
         """
         with np.errstate(all="ignore"):
-            return np.asarray(
-                self._fit.coef_spread() * np.sqrt(self.noise_variance * self._inflation)
-            )
+            noise = np.sqrt(self.noise_variance * self._inflation)
+            return np.asarray(self._fit.coef_spread() * noise)
 
     @cached_property
     def train_mse(self) -> float:
@@ -79,9 +78,8 @@ class Model:
     @cached_property
     def loo_mse(self) -> float:
         """The mean squared error of predicting each row from the others; inf if one cannot be."""
-        return self._data.mean_square(
-            sum(float(np.vdot(block, block)) for block in self._fits.held_out())
-        )
+        squares = sum(float(np.vdot(block, block)) for block in self._fits.held_out())
+        return self._data.mean_square(squares)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,12 @@ from .penalty import RidgeSystem
 
 MAX_WORK = 3e10  # multiplications of 500 bits: about ten minutes
 _PRECISION = RLock()  # python-flint has one precision for all threads
+
+
+class _Solution(NamedTuple):
+    gram: Any  # AᵀA
+    inverse: Any  # M⁻¹
+    beta: Any
 
 
 class PreciseRidge(Family):
@@ -50,47 +56,43 @@ class PreciseRidge(Family):
     @cached_property
     def rss(self) -> Floats:  # type: ignore[override]
         with self._precision():
-            errors = (_matrix(z) - _matrix(a) * self._solved[2] for a, z in self._equations())
+            errors = (_matrix(z) - _matrix(a) * self._solved.beta for a, z in self._equations())
             total = sum(_floats(each.transpose() * each)[0] for each in errors)
         return np.asarray(total + self.system.residual)
 
     def predict(self, x: Floats) -> Floats:
         with self._precision():
-            values = [_floats(_matrix(a) * self._solved[2]) for a in self._monomials(x)]
+            values = [_floats(_matrix(a) * self._solved.beta) for a in self._monomials(x)]
         return np.vstack([np.empty((0, 1)), *values]).T
 
     def held_out(self, runs: list[slice]) -> Iterator[tuple[Floats, bool]]:
         for rows in runs:
             with self._precision():
                 a, z = self._rows(rows)
-                residuals = _array(_matrix(z) - _matrix(a) * self._solved[2])[:, 0]
-                errors = residuals / (1 - _forms(a, self._solved[1]))
+                residuals = _array(_matrix(z) - _matrix(a) * self._solved.beta)[:, 0]
+                errors = residuals / (1 - _forms(a, self._solved.inverse))
             yield errors.astype(np.float64)[None], False
 
     def leverage_at(self, x: Floats) -> Floats:
         with self._precision():
-            forms = [_forms(a, self._solved[1]) for a in self._monomials(x)]
-        return np.hstack([[], *forms]).astype(np.float64)
+            return self._forms_at(x, self._solved.inverse)
 
     def variance_at(self, x: Floats) -> Floats:
         with self._precision():
-            covariance = self._covariance()
-            return np.hstack([[], *(_forms(a, covariance) for a in self._monomials(x))]).astype(
-                float
-            )
+            return self._forms_at(x, self._covariance())
 
     def hat(self, x: Floats) -> Floats:
         with self._precision():
             new, old = (_matrix(np.vstack([*self._monomials(each)])) for each in (x, self.data.x))
-            return _floats(new * self._solved[1] * old.transpose())
+            return _floats(new * self._solved.inverse * old.transpose())
 
     def traces(self) -> tuple[float, float]:
         with self._precision():
-            hat = _array(self._solved[1] * self._solved[0])  # it has the eigenvalues of H
+            hat = _array(self._solved.inverse * self._solved.gram)  # it has H's eigenvalues
             return float(hat.trace()), float(self.data.n - 2 * hat.trace() + (hat * hat.T).sum())
 
     def coef(self) -> Floats:
-        beta = [0.0 if ball.contains(0) else float(ball) for ball in self._solved[2].entries()]
+        beta = [0.0 if ball.contains(0) else float(ball) for ball in self._solved.beta.entries()]
         return expand(self.data, self.system.monomials, np.array(beta))
 
     def coef_spread(self) -> Floats:
@@ -100,8 +102,7 @@ class PreciseRidge(Family):
             return np.array([float(abs(v.mid()).sqrt()) for v in _forms(mixes, self._covariance())])
 
     @cached_property
-    def _solved(self) -> tuple[Any, Any, Any]:
-        """AᵀA, M⁻¹ and β."""
+    def _solved(self) -> _Solution:
         with self._precision():
             parts = (_matrix(np.hstack(pair)) for pair in self._equations())
             moments = _array(sum(part.transpose() * part for part in parts))
@@ -114,11 +115,14 @@ class PreciseRidge(Family):
             right = _matrix(moments[:-1, -1:])
             beta = (inverse * right).mid()
             beta += inverse * (right - _matrix(whole) * beta)  # its radii now show its error
-            return _matrix(gram), inverse, beta
+            return _Solution(_matrix(gram), inverse, beta)
 
     def _covariance(self) -> Any:
         gram, inverse, _ = self._solved
         return inverse * gram * inverse
+
+    def _forms_at(self, x: Floats, matrix: Any) -> Floats:
+        return np.hstack([[], *(_forms(a, matrix) for a in self._monomials(x))]).astype(np.float64)
 
     def _equations(self) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
         """A and z, a run of rows at a time."""
@@ -166,7 +170,7 @@ class _FromFactor(PreciseRidge):
     def hat_matrix(self) -> Floats:
         with self._precision():
             a = _matrix(self._product)
-            return _floats(a * self._solved[1] * a.transpose())
+            return _floats(a * self._solved.inverse * a.transpose())
 
     @cached_property
     def _product(self) -> NDArray[Any]:

@@ -110,9 +110,8 @@ class Ridge(Family):
 
     def traces(self) -> tuple[float, float]:
         sines = np.linalg.svdvals(self.stack.q[len(self.q) :])[-self.data.n :]
-        if (
-            len(sines) == self.data.n and sines[0] * self.tolerance < EPSILON
-        ):  # all but interpolated
+        all_but_interpolates = len(sines) == self.data.n and sines[0] * self.tolerance < EPSILON
+        if all_but_interpolates:
             return self._fallback[0].traces()
         return float(np.vdot(self.q, self.q)), self.data.n - len(sines) + float(np.sum(sines**4))
 

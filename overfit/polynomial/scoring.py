@@ -49,9 +49,8 @@ def refit(train: Data, test: Data, candidates: Candidates) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):  # a wild fit's error is infinite
         for rows in fits.blocks(test.n):
             errors = fits.predict(test.x[:, rows]) - test.target(rows)
-            total += np.vecdot(
-                errors, errors if test.weights is None else errors * test.weights[rows]
-            )
+            weighted = errors if test.weights is None else errors * test.weights[rows]
+            total += np.vecdot(errors, weighted)
     return np.array([fits.rss / train.total_weight, total / test.total_weight])
 
 
