@@ -35,7 +35,7 @@ def powers(x, degree):
 
 
 def polyfit(x, y, degree):
-    with np.errstate(over="raise"):  # given the infinity, LAPACK may never return
+    with np.errstate(all="raise", under="ignore"):  # given an infinity, LAPACK may never return
         return np.poly1d(np.polyfit(x, y, degree))
 
 
