@@ -175,7 +175,7 @@ def _rounded(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple):
         size = max((abs(item) for item in value if isinstance(item, float)), default=0.0)
-        kept = [0.0 if isinstance(v, float) and abs(v) < 1e-12 * size else v for v in value]
+        kept = [0.0 if isinstance(v, float) and abs(v) < 1e-12 * min(size, 1) else v for v in value]
         return f"[{', '.join(map(_rounded, kept))}]"
     if isinstance(value, int | float) and np.isfinite(value):
         return f"{value + 0:.8g}"

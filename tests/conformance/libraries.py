@@ -31,7 +31,7 @@ class Entry:
 
 
 def powers(x, degree):
-    return np.vander(x, degree + 1, increasing=True)
+    return np.polynomial.polynomial.polyvander(x, degree)
 
 
 def polyfit(x, y, degree):
@@ -131,14 +131,28 @@ def hgb(kind):
     return boosted(make, [2, 4, 8, 16, 31])
 
 
+CUT_OFF = "It drops every direction whose singular value is below `tol`, 1e-6 of the largest."
 RAW_POWERS = (
-    "It works on the raw powers of x, and drops the directions that float64 cannot tell apart."
+    "It solves in the raw powers of x, uncentred, and drops the directions that float64 cannot "
+    "tell apart."
 )
 ENTRIES = [
     Entry("numpy", "Polynomial.fit", "fit", np.polynomial.Polynomial.fit),
-    Entry("numpy", "polyfit", "fit", polyfit, RAW_POWERS),
+    Entry(
+        "numpy",
+        "polyfit",
+        "fit",
+        polyfit,
+        f"{RAW_POWERS} Where the powers overflow it can hang, so here it raises.",
+    ),
     Entry("numpy", "polyvander", "polynomial_features", np.polynomial.polynomial.polyvander),
-    Entry("numpy", "vander", "polynomial_features", powers),
+    Entry(
+        "numpy",
+        "vander",
+        "polynomial_features",
+        lambda x, degree: np.vander(x, degree + 1, increasing=True),
+        "It keeps the type of x, so powers of integers overflow in silence. `polyvander` converts.",
+    ),
     Entry("numpy", "linalg.lstsq", "least_squares", lambda X, y: np.linalg.lstsq(X, y)[0]),
     Entry("scipy", "linalg.lstsq", "least_squares", lambda X, y: scipy.linalg.lstsq(X, y)[0]),
     Entry(
@@ -153,7 +167,7 @@ ENTRIES = [
             "PolynomialFeatures, LinearRegression",
             function,
             lambda *task: on_powers(linear.LinearRegression(), *task),
-            RAW_POWERS,
+            f"{CUT_OFF} Raw powers of years or timestamps soon pass that.",
         )
         for function in ("fit", "fit_surface")
     ),
@@ -193,7 +207,8 @@ ENTRIES = [
         "scikit-learn",
         "LinearRegression",
         "least_squares",
-        lambda X, y: weights(linear.LinearRegression(), X, y),
+        lambda X, y: linear.LinearRegression(fit_intercept=False).fit(X, y).coef_,
+        CUT_OFF,
     ),
     Entry("scikit-learn", "Ridge", "ridge", lambda X, y, alpha: weights(linear.Ridge(alpha), X, y)),
     Entry(
@@ -227,9 +242,16 @@ ENTRIES = [
         "fit_classifier",
         hgb(HistGradientBoostingClassifier),
     ),
-    Entry("statsmodels", "OLS on vander", "fit", ols_predictor, RAW_POWERS),
+    Entry("statsmodels", "OLS on polyvander", "fit", ols_predictor, RAW_POWERS),
     Entry("statsmodels", "OLS", "least_squares", lambda X, y: sm.OLS(y, X).fit().params),
-    Entry("statsmodels", "OLS.fit_regularized", "ridge", lambda *task: elastic_net(*task, 0)),
+    Entry(
+        "statsmodels",
+        "OLS.fit_regularized",
+        "ridge",
+        lambda *task: elastic_net(*task, 0),
+        "It looks for the weights in the span of the rows. With more columns than rows, they "
+        "lie there only if every weight has the same penalty.",
+    ),
     Entry("statsmodels", "OLS.fit_regularized", "lasso", lambda *task: elastic_net(*task, 1)),
     Entry("statsmodels", "eval_measures.mse", "mse", measures.mse),
     Entry("statsmodels", "eval_measures.rmse", "rmse", measures.rmse),

@@ -45,7 +45,8 @@ def broken_laws(entry, tier):
 
 def section(entry, broken):
     yield f"## {entry.library}: {entry.through}, as `{entry.function}`"
-    yield textwrap.fill(entry.fault or "The cause is not known.", 100)
+    assert entry.fault, f"find out why {entry.through} breaks a law"
+    yield textwrap.fill(entry.fault, 100)
     for tier, (name, failure, code) in broken:
         yield f"<details><summary><code>{name}</code> ({tier})</summary>"
         said = (
