@@ -46,15 +46,20 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int =
 
 
 def print_json(result: object) -> None:
-    """Print strict JSON: arrays become lists, and NaN and infinity become null."""
-    print(json.dumps(_plain(result), indent=2))
+    """Print the result as strict JSON."""
+    print(strict_json(result))
+
+
+def strict_json(result: object) -> str:
+    """Arrays become lists, NaN and infinity null, and what JSON has no form for its `repr`."""
+    return json.dumps(_plain(result), indent=2, default=repr)
 
 
 def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
+    if hasattr(type(value), "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

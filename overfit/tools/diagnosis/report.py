@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from overfit.common.terminal import strict_json
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -126,12 +128,12 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Every field but the estimators, as plain values. NaN and infinity become None."""
-        found = asdict(self, dict_factory=lambda it: {k: v for k, v in it if k != "estimator"})
-        return dict(json.loads(json.dumps(found, default=repr), parse_constant=lambda _: None))
+        return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
         """`to_dict` as strict JSON."""
-        return json.dumps(self.to_dict(), indent=2)
+        found = asdict(self, dict_factory=lambda it: {k: v for k, v in it if k != "estimator"})
+        return strict_json(found)
 
     def plot(self) -> "Figure":
         """The validation curve, the learning curve and the error by region."""
