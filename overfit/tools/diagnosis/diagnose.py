@@ -70,7 +70,8 @@ def diagnose(
         raise ValueError(f"target must be an error of zero or more, not {target!r}")
     if test is None and belongs(predictor(estimator)[1], "FrozenEstimator"):
         raise ValueError(f"a frozen model cannot be refitted on folds; {GIVE_TEST}")
-    if test is not None and (len(test) not in (2, 3) or cv is not None):
+    is_test_set = isinstance(test, Sequence) and len(test) in (2, 3)
+    if test is not None and not (is_test_set and cv is None):
         raise ValueError("test must be (X_test, y_test), and it takes the place of cv")
     model, classify = as_pipeline(estimator), is_classifier(estimator)
     if pairwise := get_tags(estimator).input_tags.pairwise:

@@ -33,9 +33,10 @@ def unwrapped(model: Pipeline) -> Any:
 def as_pipeline(estimator: Any) -> Pipeline:
     """An unfitted copy as a pipeline, with every unset seed fixed so that reports repeat."""
     model = wrapped(estimator)
-    found = [part for part in model.get_params().values() if belongs(part, *OUTSIDE_BOOSTERS)]
-    if found:  # deepcopy puts in each one's place what its memo holds
-        model = copy.deepcopy(model, {id(booster): _refittable(booster) for booster in found})
+    given, fitted = model.get_params(), _fitted_parts(model)
+    boosters = [path for path, part in given.items() if belongs(part, *OUTSIDE_BOOSTERS)]
+    if memo := {id(given[path]): _refittable(fitted.get(path, given[path])) for path in boosters}:
+        model = copy.deepcopy(model, memo)  # which puts in each one's place what the memo holds
     model = clone(model)
     unset = [path for path, value in model.get_params().items() if value is None]
     return model.set_params(**{path: 0 for path in unset if path.endswith("__random_state")})
@@ -79,6 +80,11 @@ def parts(model: Pipeline) -> Iterator[tuple[str, Any]]:
     return ((path, part) for path, part in nested.items() if not path.startswith(tuple(closed)))
 
 
+def _fitted_parts(model: Pipeline) -> dict[str, Any]:
+    """The parts by path. Where a wrapper has fitted a copy of its regressor, that copy."""
+    return dict([*parts(model), predictor(model)])
+
+
 def predictor(model: Any) -> tuple[str, Any]:
     """The path to the part that predicts, inside any pipelines and wrappers, and that part."""
     if isinstance(model, Pipeline):
@@ -118,10 +124,16 @@ def tunes_itself(part: Any) -> bool:
     return type(part).__name__.endswith("CV") or getattr(part, "degree", None) == "auto"
 
 
-def chosen_by(search: Any) -> Any:
+def choices(fitted: Any) -> dict[str, Any]:
+    """What each search within a fitted estimator chose, by path."""
+    chosen = {path: _chosen_by(part) for path, part in _fitted_parts(wrapped(fitted)).items()}
+    return {path: choice for path, choice in chosen.items() if choice is not None}
+
+
+def _chosen_by(search: Any) -> Any:
     """The plain estimator that a fitted search or a RidgeCV settled on; None for any other part."""
     if hasattr(search, "best_estimator_"):
-        return clone(search.best_estimator_)
+        return unwrapped(as_pipeline(search.best_estimator_))
     plain = getattr(linear_model, type(search).__name__.removesuffix("CV"), None)
     if plain is None or not tunes_itself(search):
         return None

@@ -23,7 +23,7 @@ def plot_report(report: "Report") -> Figure:
     _draw_regions(regions, report)
     marks = [mark for axes in (settings, learning) for mark in axes.get_legend_handles_labels()[0]]
     by_label = {mark.get_label(): mark for mark in marks}
-    figure.legend(handles=[*by_label.values()], loc="outside lower center", ncols=7, frameon=False)
+    figure.legend(handles=[*by_label.values()], loc="outside lower center", ncols=8, frameon=False)
     return figure
 
 
@@ -77,6 +77,8 @@ def _draw_learning(axes: Any, report: "Report") -> None:
 def _draw_errors(axes: Any, places: Any, train: Any, validation: Any, report: "Report") -> None:
     axes.plot(places, train, "o-", markersize=4, color=TRAINING, label="training")
     axes.plot(places, validation, "o-", markersize=4, color=VALIDATION, label="validation")
+    if report.baseline_error < 1.2 * max(validation, default=0):  # far above, it would flatten them
+        axes.axhline(report.baseline_error, color=NEUTRAL, linestyle=":", label="best constant")
     if report.target:
         axes.axhline(report.target.target, color=CHOSEN, linestyle=":", label="target")
     if 0 < 20 * min(validation, default=0) < max(validation, default=0):

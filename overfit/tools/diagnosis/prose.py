@@ -54,7 +54,9 @@ def _levers(report: "Report") -> list[str]:
             notes.append(str(lever.value))
         if lever.fold_gain is not None:
             notes.append(f"{lever.fold_gain:.0%} lower on the folds alone")
-        if lever.gain > 0 and not lever.clear:
+        if lever.gain > 0 and report.verdict == "no_skill":
+            notes.append("not clearly better than a constant")
+        elif lever.gain > 0 and not lever.clear:
             notes.append("not a clear gain")
         lines.append(f"{lever} ({'; '.join(notes)})")
     return lines

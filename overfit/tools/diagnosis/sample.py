@@ -68,7 +68,7 @@ class Sample:
     def method(self) -> str:
         """How the splits were made, in words."""
         if self.has_test_set:
-            return f"the model as fitted, on {len(self.y) - self.size:,} test rows"
+            return f"the model as fitted on {self.size:,}, tested on {len(self.y) - self.size:,}"
         if not self.shuffled:
             return f"the {len(self.splits)} splits of cv"
         repeats = len(self.splits) // self.folds
@@ -140,6 +140,10 @@ def draw_sample(data: Data, test: Data | None, cv: Any, classify: bool, max_rows
 
 def _joined(train: Data, test: Data) -> Data:
     """The test rows after the training rows. They form one group, and by default weigh 1 each."""
+    if len(test.y) < FEWEST_ROWS or (test.y == test.y[0]).all():
+        raise ValueError(f"the test set needs at least {FEWEST_ROWS} rows, not all with the same y")
+    if isinstance(train.y[0], str) != isinstance(test.y[0], str):
+        raise ValueError("y and the test set's y must both be text, or both be numbers")
     xs = [train.x, test.x]
     if len({(hasattr(x, "to_numpy"), np.shape(x[:1])[1:]) for x in xs}) > 1:
         raise ValueError("the test set must have the same form and columns as X")

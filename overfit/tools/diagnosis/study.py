@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from overfit.polynomial.inputs import Floats
 
 from . import alternatives
-from .estimators import chosen_by, parts, predictor, public_name, steps_to, tunes_itself, wrapped
+from .estimators import choices, parts, predictor, public_name, steps_to, tunes_itself
 from .evaluate import Fold, fit, prepare
 from .hyperparameters import BOOSTING, ITERATIVE, SCALE_SENSITIVE, belongs, settings_of
 from .losses import ERROR_RATE, MSE
@@ -111,8 +111,8 @@ class Study:
         if any(type(part).__name__.endswith("CV") for _, part in parts(model)):
             with suppress(Exception):  # it will fail on the folds too, and be reported from there
                 done = fit(model, OWN, sample.data.take(sample.order)) if fitted is None else fitted
-                chosen = {path: chosen_by(part) for path, part in parts(wrapped(done))}
-        return Candidate("", parameters={p: c for p, c in chosen.items() if c is not None})
+                chosen = choices(done)
+        return Candidate("", parameters=chosen)
 
     def _after_choices(self, sweeps: list[Sweep]) -> list[Sweep]:
         first = dict(self._choices.parameters)

@@ -116,7 +116,8 @@ def _no_fault(evidence: Evidence, rows: int, resolution: float) -> tuple[Verdict
             "Naming a setting with capacity= would settle it."
         )
     return Verdict.BEST_AVAILABLE, (
-        "Nothing tried does clearly better, though the large gap shows that the model overfits."
+        "Nothing tried does clearly better, though the model fits its training rows far better "
+        "than new ones."
     )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -82,6 +83,17 @@ def test_a_booster_that_stopped_early_is_refitted_for_the_rounds_that_it_kept(li
     model = booster(library, n_estimators=900, learning_rate=0.3, early_stopping_rounds=3, **files)
     model.fit(x, y, eval_set=[held_out])
     assert as_pipeline(model).fit(x, y).predict(x) == pytest.approx(model.predict(x), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "wrap", [TransformedTargetRegressor, lambda model: GridSearchCV(model, {}, cv=2)]
+)
+def test_a_wrapped_booster_that_stopped_early_has_levers(wrap):
+    (x, y), held_out = wave(100), wave(100, seed=1)
+    model = wrap(booster("xgboost", n_estimators=50, early_stopping_rounds=2))
+    report = diagnose(model.fit(x, y, eval_set=[held_out], verbose=False), x, y, test=held_out)
+    assert any(lever.setting.endswith("max_depth") for lever in report.levers)
+    assert not any("failed" in warning for warning in report.warnings)
 
 
 def test_catboost_keeps_its_columns_of_text():

@@ -159,3 +159,47 @@ def test_weights_count_in_the_fits_and_in_the_errors(model):
 def test_a_model_that_takes_no_weights_is_said_to():
     report = diagnose(KNeighborsRegressor(), *wave(60), sample_weight=np.arange(60), cv=2)
     assert warned(report, "takes no weights")
+
+
+def test_a_fitted_search_with_no_seed_gives_the_same_report_twice():
+    search = GridSearchCV(DecisionTreeRegressor(splitter="random"), {}, cv=2).fit(*wave())
+    first, second = (diagnose(search, *wave(), test=wave(seed=1)) for _ in range(2))
+    assert first.to_dict() == second.to_dict()
+    assert first.method == "the model as fitted on 200, tested on 200"
+
+
+@pytest.mark.parametrize("search", [GridSearchCV(Ridge(), {"alpha": [1e5]}, cv=2), RidgeCV([1e5])])
+def test_a_search_inside_a_wrapper_is_judged_from_what_it_chose(search):
+    report = diagnose(TransformedTargetRegressor(search), *plane(), cv=3)
+    assert (report.verdict, report.own_settings) == ("underfit", (("regressor__alpha", 1e5),))
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([], "at least 10"), ([0, 1], "at least 10"), ([1] * 20, "same y"), (["0", "1"] * 9, "text")],
+)
+def test_a_test_set_that_can_show_nothing_is_refused(labels, message):
+    x, y = plane()
+    model = LogisticRegression().fit(x, y > 0)
+    with pytest.raises(ValueError, match=message):
+        diagnose(model, x, y > 0, test=(x[: len(labels)], labels))
+
+
+def test_a_share_of_the_rows_is_no_test_set():
+    with pytest.raises(ValueError, match="test must be"):
+        diagnose(Ridge(), *plane(), test=0.2)
+
+
+def test_without_skill_a_lower_error_is_shown_beside_the_constant():
+    report = diagnose(DecisionTreeRegressor(), plane()[0], np.arange(200) % 7, cv=3)
+    assert (report.verdict, report.levers[0].clear) == ("no_skill", True)
+    assert "not clearly better than a constant" in " ".join(str(report).split())
+    lines = {line.get_label(): line.get_ydata()[0] for line in report.plot().axes[0].lines}
+    assert lines["best constant"] == report.baseline_error
+
+
+def test_numpy_values_of_a_setting_are_plain_in_json():
+    x, y = plane()
+    weights = dict(zip(np.arange(2), np.float32([1, 2]), strict=True))
+    report = diagnose(LogisticRegression(), x, y > 0, cv=2, capacity={"class_weight": [weights]})
+    assert {"0": 1, "1": 2} in [lever["value"] for lever in report.to_dict()["tried"]]
