@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..chapters import FOLDERS
+from ..chapters import FOLDERS, is_chapter
 from ..failure import DoesNotApply, OutOfTime
 from ..options import TIME_LIMIT
 from ..results import TIERS
@@ -102,4 +102,5 @@ def in_smaller_set(case: "Case", cases: Sequence["Case"]) -> bool:
 
 
 def _is_of_expectation(case: "Case") -> bool:
-    return Path(case.law.body.__code__.co_filename).resolve().parent == FOLDERS[1]
+    path = Path(case.law.body.__code__.co_filename)
+    return is_chapter(path) and path.parent.name == FOLDERS[1].name
