@@ -18,7 +18,7 @@ from overfit.common.output import replacing
 from ..options import chosen, listed
 from ..report import cause, explanation, leading, notes, printable, tally
 from ..results import TIERS, Result, Run, Status, all_passed, overall
-from ..supervision.journal import TAKEN
+from ..supervision.journal import REQUIRED, TAKEN
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's
 CUT_SHORT = "The run was stopped before its end, and a law that was not run earns nothing."
@@ -73,7 +73,8 @@ def marks(run: Run, points: Mapping[str, float]) -> list[Mark]:
     for (tier, function), results in run.by_function().items():
         worth = points.get(function, 1.0) * points.get(tier, 1.0)
         if first := leading(results):
-            output = explanation(first)
+            missing = first.failure and first.failure.observed == REQUIRED
+            output = "Not attempted.\n\n" * bool(missing) + explanation(first)
         elif overall(results) is Status.NOT_ATTEMPTED:
             output = "Not attempted."
         else:

@@ -1,5 +1,6 @@
 """`overfit check` and `pytest --implementation`, run as a user would."""
 
+import json
 import os
 import re
 import subprocess
@@ -131,8 +132,11 @@ def test_a_textbook_solution_reads_as_a_success_with_a_next_step(check):
 
 
 def test_a_required_function_fails_when_it_is_misspelt(check):
-    code, output = check(RIGHT + "def fold(n, k, rng): ...", "--require", "mse,folds")
+    options = ["--require", "mse,folds", "--results", "results.json"]
+    code, output = check(RIGHT + "def fold(n, k, rng): ...", *options)
     assert code == 1
+    tests = json.loads(Path("results.json").read_text())["tests"]
+    assert next(t for t in tests if "folds" in t["name"])["output"].startswith("Not attempted")
     assert "the required folds" in output
 
 
