@@ -17,7 +17,7 @@ from .options import add_options
 from .supervision.journal import Journal
 from .supervision.watch import Watched
 
-EXAMPLES = {"brief": 5, "quick": 25, "deep": 200}  # a learner waits for the brief one
+EXAMPLES = {"brief": 5, "quick": 30, "deep": 200}  # a learner waits for the brief one
 SUPERVISION = pytest.StashKey[tuple[Journal, Watched, Path]]()
 _SESSION = pytest.StashKey[Session]()
 

@@ -104,7 +104,10 @@ def test_errors_are_placed_in_the_learners_own_files(check):
 
 
 def test_a_plain_script_pays_for_no_notebook_library(check):
-    loaded = "import sys\nassert not {'IPython', 'nbformat', 'asyncio'} & set(sys.modules)\n"
+    names = {"IPython", "nbformat"}
+    if sys.version_info < (3, 14):  # from then on pdb imports it, and pytest imports pdb
+        names.add("asyncio")
+    loaded = f"import sys\nassert not {names} & set(sys.modules)\n"
     code, output = check(loaded + RIGHT, "-k", LAW)
     assert (code, "skipped" in output) == (0, False)
 
