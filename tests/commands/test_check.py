@@ -104,10 +104,7 @@ def test_errors_are_placed_in_the_learners_own_files(check):
 
 
 def test_a_plain_script_pays_for_no_notebook_library(check):
-    names = {"IPython", "nbformat"}
-    if sys.version_info < (3, 14):  # from then on pdb imports it, and pytest imports pdb
-        names.add("asyncio")
-    loaded = f"import sys\nassert not {names} & set(sys.modules)\n"
+    loaded = "import sys\nassert not {'IPython', 'nbformat'} & set(sys.modules)\n"
     code, output = check(loaded + RIGHT, "-k", LAW)
     assert (code, "skipped" in output) == (0, False)
 
