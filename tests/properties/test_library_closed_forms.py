@@ -180,3 +180,19 @@ def test_an_input_that_adds_nothing_changes_no_fitted_value(sample, twin):
     expect.close(model.rank, len(to_coefficients(sample)), 0, "the rank")
     expect_same_values(model.predict(wider.x), predictions(sample, sample.x), sample, "the fit")
     expect.close(model.extrapolates(wider.x[:1] + np.eye(wider.x.shape[1])[-1]), 1, 0, "the flag")
+
+
+@given(degree=st.integers(8, 10), origin=st.sampled_from([0.0, 2000.0]), seed=st.integers(0, 999))
+def test_a_surface_on_many_rows_leaves_residuals_that_no_term_explains(degree, origin, seed):
+    """On 30,000 rows at a high degree too, the residuals are orthogonal to every term.
+
+    The product of two terms in u and v is a term of up to twice the degree. So all the sums that
+    least squares needs are among those moments, which are far fewer than the pairs of terms.
+    """
+    rng = np.random.default_rng(seed)
+    points = rng.uniform(-1, 1, (30_000, 2))
+    y = np.sin(4 * points[:, 0]) * points[:, 1] + rng.normal(0, 0.1, len(points))
+    residuals = y - overfit.fit(points + origin, y, degree).predict(points + origin)
+    u, v = np.polynomial.legendre.legvander(points.T, degree)
+    overlaps = ((u.T * residuals) @ v)[tuple(powers(2, degree).T)] / len(y)
+    expect.close(overlaps, 0, 1e-10, "the mean of residual × term")

@@ -17,8 +17,10 @@ from .samples import (
     ALPHAS,
     error_on,
     expect_same_errors,
+    expect_same_values,
     fold_errors,
     large_samples,
+    predictions,
     samples,
 )
 
@@ -188,3 +190,20 @@ def test_a_curve_follows_the_units_of_y(sample, size, shift):
     after = by_degree(moved, 3 + sample.n // 2, seed=1, alpha=1.0)
     scaled_back = after.validation_mse / size**2
     expect_same_errors(scaled_back, before.validation_mse, sample, "the validation errors")
+
+
+@given(sample=samples(weighted=True))
+def test_one_factorisation_holds_the_fit_of_every_degree(sample):
+    """`fit_degrees` gives each degree the fit that it would get alone.
+
+    Orthogonalising the columns in order of degree never changes an earlier one. So the first
+    columns of the highest degree's factor are the factor of each lower degree.
+    """
+    degrees = range(sample.degree + 1)
+    fits = overfit.fit_degrees(sample.x, sample.y, degrees, weights=sample.weights)
+    alone = [replace(sample, degree=degree) for degree in fits]
+    truth = [predictions(each, sample.new) for each in alone]
+    expect_same_values(fits.predict(sample.new), truth, sample, "the predictions of each degree")
+    expect_same_values(fits[0].predict(sample.new), truth[0], sample, "those of the lowest's model")
+    errors = [error_on(each, each) for each in alone]
+    expect_same_errors(fits.train_mse, errors, sample, "the training errors")
