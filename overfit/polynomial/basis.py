@@ -6,7 +6,8 @@ earlier ones peak, and the columns stay far from parallel on clusters and outlie
 differences of x enter, so its origin costs no digits. The scales are powers of two, and exact.
 
 With several inputs the columns are products of these, ordered by total degree. The basis of a lower
-degree is therefore a prefix of the basis of a higher one.
+degree is therefore a prefix of the basis of a higher one. The terms that an input with few levels
+makes redundant, such as a dummy's square, have columns that are exactly zero on the data.
 """
 
 import math
@@ -93,6 +94,8 @@ class Axis:
         # Starting in the middle makes N₁ nearly orthogonal to the constant.
         column = np.ones(len(values))
         node = values[np.abs(values - (column / len(values)) @ values).argmin(), ...]
+        if node == 1 and np.array_equal(np.unique(values), [0, 1]):
+            node = values[values.argmin(), ...]  # so that products of one-hot columns vanish
         nodes, before = [], 0
         scales: list[float] = []
         for _ in range(degree):

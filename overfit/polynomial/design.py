@@ -32,6 +32,15 @@ class Design:
     def factor(self) -> Factor:
         return self._factorise()[1]
 
+    @property
+    def redundant(self) -> Mask:
+        """The terms that are no part of the model, as a dummy's square is not: their columns vanish.
+
+        A slope still counts, and so do all terms if none of the top degree would be left.
+        """
+        vanishing, degrees = ~self.factor.r.any(axis=0), self.basis.powers.sum(axis=1)
+        return np.asarray(vanishing & (degrees > 1) & ~vanishing[degrees == self.degree].all())
+
     def leading(self, degree: int) -> "Design":
         """The design of a lower degree, whose factor is part of this one's."""
         if degree == self.degree:

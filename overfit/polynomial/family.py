@@ -108,7 +108,7 @@ class LeastSquares(Family):
     """The unpenalised fits of several degrees."""
 
     def __init__(self, design: Design, degrees: list[int]) -> None:
-        design = design.leading(max(degrees))
+        self.design = design = design.leading(max(degrees))
         self.data, self.basis, self.factor = design.data, design.basis, design.factor
         self.projections, self.error = self.factor.z, self.factor.error
         self.sizes = [size(len(self.data.x), degree) for degree in degrees]
@@ -145,5 +145,7 @@ class LeastSquares(Family):
 
     def coef_spread(self) -> Floats:
         spread = np.hypot.reduce(to_monomials(self.basis, self.directions), axis=1)
-        free = np.abs(to_monomials(self.basis, self.factor.null_space)).max(axis=1, initial=0)
+        counted = ~np.delete(self.design.redundant, self.factor.pivots)
+        open_ways = to_monomials(self.basis, self.factor.null_space[:, counted])
+        free = np.abs(open_ways).max(axis=1, initial=0)
         return np.where(free > 1e-6 * spread * self.factor.lengths[0], np.inf, spread)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .basis import MAX_COEFFICIENTS, check_size, size
 from .design import Design
 from .folds import CrossValidation, resolve
-from .inputs import Data, non_negative, prepare, whole_number
+from .inputs import non_negative, prepare, whole_number
 from .model import Model
 from .penalty import Penalty
 from .search import Choice, Search
@@ -60,8 +60,8 @@ def fit(
             curve = search.over_alphas(design.degree)
             choice = Choice(design.degree, curve.best, curve)
     model = Model(design, frame, choice)
-    if not model.alpha and model.rank < size(len(data.x), model.degree):
-        warnings.warn(_why_undetermined(data, model), RankWarning, stacklevel=2)
+    if not model.alpha and (message := _undetermined(design.leading(model.degree))):
+        warnings.warn(message, RankWarning, stacklevel=2)
     elif searching and not degrees[-1] and max_degree != 0:
         message = f"{data.n} row(s) are too few to validate a slope in {len(data.x)} input(s)"
         warnings.warn(f"{message}, so the fit is the mean", RankWarning, stacklevel=2)
@@ -88,19 +88,18 @@ def _is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
-def _why_undetermined(data: Data, model: Model) -> str:
-    coefficients = len(model.powers)
-    levels = [len(np.unique(values)) for values in data.x]
-    scarce = int(np.argmin(levels))
-    if len(levels) > 1 and levels[scarce] == 1:
-        cause = f"input {scarce} is constant"
-    elif max(levels) < coefficients and (points := len(np.unique(data.x.T, axis=0))) < coefficients:
+def _undetermined(design: Design) -> str | None:
+    """Why the data do not determine the fit, if they do not."""
+    x, factor = design.data.x, design.factor
+    if factor.determined or factor.rank == (terms := np.count_nonzero(~design.redundant)):
+        return None
+    if len(x) > 1 and not (spans := np.ptp(x, axis=1)).all():
+        cause = f"input {spans.argmin()} is constant"
+    elif factor.rank == (points := len(np.unique(x.T, axis=0))):
         cause = f"there are more coefficients than the {points} distinct point(s)"
-    elif levels[scarce] <= model.degree:
-        cause = f"input {scarce} has only {levels[scarce]} distinct values"
     else:
-        cause = "the inputs are collinear, lie on one curve, or seem to beside a far outlier"
+        cause = "inputs are collinear, a level has too few rows, or a far row hides the others"
     return (
-        f"the data determine only {model.rank} of the {coefficients} coefficients of degree "
-        f"{model.degree} (the rank): {cause}. This is the smallest of the least-squares fits"
+        f"the data determine only {factor.rank} of the {terms} coefficients of degree "
+        f"{design.degree} (the rank): {cause}. This is the smallest of the least-squares fits"
     )

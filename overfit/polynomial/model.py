@@ -64,7 +64,8 @@ class Model:
     def coef_std(self) -> Floats:
         """The standard error of each of `coef`; inf for one that the data leave open.
 
-        It takes the degree as given and, under a penalty, leaves out the bias.
+        It takes the degree as given and, under a penalty, leaves out the bias. Without one, a
+        redundant term such as a dummy's square is held at 0, and so has no error.
         """
         with np.errstate(all="ignore"):
             noise = np.sqrt(self.noise_variance * self._inflation)

@@ -115,7 +115,7 @@ def test_predicting_one_point_or_none():
 )
 def test_a_useless_column_changes_no_prediction(other, cause):
     both = np.column_stack([X, other])
-    with pytest.warns(overfit.RankWarning, match=f"only 4 of the 10 coefficients.*{cause}"):
+    with pytest.warns(overfit.RankWarning, match=f"determine only 4 of the .*{cause}"):
         model = overfit.fit(both, Y, 3)
     alone = overfit.fit(X, Y, 3)
     assert model.rank == model.effective_parameters == 4
@@ -156,9 +156,11 @@ def test_too_few_points_are_interpolated_whatever_their_units():
     assert_allclose(moved.predict(new * [-70, 1e-3] + 5), plain.predict(new))
 
 
-def test_an_input_with_few_levels_is_named():
-    with pytest.warns(overfit.RankWarning, match="input 1 has only 2 distinct values"):
-        assert overfit.fit(np.column_stack([X, Y > 20]), Y, 2).rank == 5
+def test_a_dummy_is_not_blamed_for_what_others_leave_open():
+    with pytest.warns(overfit.RankWarning, match="only 5 of the 9 coefficients.*collinear"):
+        overfit.fit(np.column_stack([X, Y > 20, 2 * X]), Y, 2)
+    with pytest.warns(overfit.RankWarning, match="only 2 of the 3 .* the 2 distinct point"):
+        overfit.fit(Y > 20, Y, 2)
 
 
 def spoiled(values, value):

@@ -191,8 +191,34 @@ def test_only_coefficients_that_the_data_leave_open_have_no_standard_error(unit)
     every, but_one = (overfit.fit(np.c_[x, part], y, 1) for part in (levels, levels[:, 1:]))
     assert np.isinf(every.coef_std).tolist() == [1, 0, 1, 1, 1]
     assert_allclose(every.coef_std[1], but_one.coef_std[1])
-    square = overfit.fit(np.c_[x, levels[:, 0]], y, 2)  # a dummy is its own square
-    assert np.isinf(square.coef_std).tolist() == [0, 0, 1, 0, 0, 1]
+    constant = overfit.fit(np.c_[x, np.full(60, 7)], y, 1)
+    assert np.isinf(constant.coef_std).tolist() == [1, 0, 1]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n", [90, 20_000])
+@pytest.mark.parametrize(
+    ("levels", "kept"),
+    [
+        ([[0], [1]], lambda p: p[:, 1] < 2),
+        ([[1], [2], [2]], lambda p: p[:, 1] < 2),
+        ([[4], [6], [8]], lambda p: p[:, 1] < 3),
+        ([[0, 0], [0, 1], [1, 0], [1, 0], [1, 0]], lambda p: p[:, 1:].sum(axis=1) < 2),
+    ],
+    ids=["dummy", "two levels", "three levels", "one-hot, with a common level"],
+)
+def test_terms_that_few_levels_make_redundant_are_left_out(levels, kept, n):
+    x, y = sample(n)
+    x = np.c_[x, np.resize(levels, (n, len(levels[0])))]
+    model = overfit.fit(x, y, 3)
+    kept = kept(model.powers)
+    design = PolynomialFeatures(3).fit_transform(x)[:, kept]
+    coef, rss = np.linalg.lstsq(design, y)[:2]
+    std = np.sqrt(rss / (n - kept.sum())) * np.linalg.norm(np.linalg.pinv(design), axis=1)
+    assert_allclose([model.coef[kept], model.coef_std[kept]], [coef, std], rtol=1e-7)
+    assert_array_equal([model.coef[~kept], model.coef_std[~kept]], 0)
+    assert model.rank == kept.sum()
+    assert np.isfinite(overfit.fit(x, y, max_degree=6).coef_std).all()
 
 
 def test_standard_errors_on_years():

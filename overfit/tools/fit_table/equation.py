@@ -26,7 +26,8 @@ CHECKED_ROWS = 2000
 class Equation:
     """`subject` is the sum of `terms`, in the symbols that `where` defines, to within `error`.
 
-    `coefficients` has each monomial, its coefficient and that one's standard error.
+    `coefficients` has each monomial, its coefficient and that one's standard error. It leaves out
+    those that the model holds at 0, such as a dummy's square.
     """
 
     subject: str
@@ -68,7 +69,7 @@ def equation(
                     break
         return written, errors
 
-    letter = None if quoted[1:] == names[1:] else "x"
+    letter, plain = "x", meanings if quoted[1:] == names[1:] else []
     coef, std = model.coef, model.coef_std
     written, errors = shortest(coef, points, PLAIN_DIGITS)
     if not (errors <= allowed).all():
@@ -79,15 +80,17 @@ def equation(
         written, errors = shortest(coef, (points - origin) / scale, CENTRED_DIGITS)
         meanings, letter = list(map(_centred, meanings, origin, scale)), "u"
 
-    symbols = _symbols(letter, names) if letter else meanings
+    spares = _symbols(letter, names)
+    symbols = [m if m in plain else spare for m, spare in zip(meanings, spares, strict=True)]
     monomials = [_monomial(powers, symbols) for powers in model.powers.tolist()]
     pairs = zip(written, monomials, strict=True)
     first, *rest = [_term(*pair) for pair in pairs if pair[0] != "0"] or ["0"]
+    listed = zip(monomials, coef, std, strict=True)
     return Equation(
         subject=subject,
         terms=[first.removeprefix("+ ").replace("- ", "-"), *rest],
-        where=dict(zip(symbols, meanings, strict=True)) if letter else {},
-        coefficients=list(zip(["constant", *monomials[1:]], coef, std, strict=True)),
+        where={s: meaning for s, meaning in zip(symbols, meanings, strict=True) if s != meaning},
+        coefficients=[(m or "constant", c, e) for m, c, e in listed if c or e or not m],
         error=float(errors.max()),
         faithful=bool((errors <= allowed).all()),
     )
@@ -96,15 +99,18 @@ def equation(
 def _widening(model: Model, centred: Model, scale: Floats) -> float:
     """The model's allowance for copied or correlated rows, which a given degree does not make.
 
-    Centring only rescales the highest term, so that term's two standard errors show it.
+    Centring only rescales the highest term in use, so that term's two standard errors show it.
     """
+    top = np.flatnonzero(centred.coef_std).max(initial=0)
     with np.errstate(all="ignore"):
-        ratio = model.coef_std[-1] * np.prod(scale ** model.powers[-1]) / centred.coef_std[-1]
+        ratio = model.coef_std[top] * np.prod(scale ** model.powers[top]) / centred.coef_std[top]
     return float(ratio) if 1 < ratio < math.inf else 1.0
 
 
 def _frame(column: Floats) -> tuple[float, float]:
     """A round number near the middle of the values, and a power of ten near their spread."""
+    if np.isin(column, [0, 1]).all():  # a dummy reads best as it is
+        return 0.0, 1.0
     middle = float(np.median(column))
     distances = np.abs(column - middle)
     if not distances.any():
@@ -116,7 +122,7 @@ def _frame(column: Floats) -> tuple[float, float]:
 def _centred(name: str, origin: float, scale: float) -> str:
     shift, divisor = (repr(float(value)).removesuffix(".0") for value in (abs(origin), scale))
     shifted = f"{name} {'-' if origin >= 0 else '+'} {shift}"
-    return shifted if scale == 1 else f"({shifted}) / {divisor}"
+    return f"({shifted}) / {divisor}" if scale != 1 else shifted if origin else name
 
 
 def _symbols(letter: str, names: Sequence[str]) -> list[str]:

@@ -43,7 +43,7 @@ def fit_figure(result: "Analysis") -> Figure:
 def _draw_slice(axes: Any, result: "Analysis", rows: Indices, index: int) -> None:
     """The fit along one input with the others at their medians, and each residual around it."""
     model, variable, alone = result.model, result.inputs[index], len(result.inputs) == 1
-    centre, x = np.median(result.x, axis=0), result.x[rows]
+    centre, x = np.quantile(result.x, 0.5, axis=0, method="lower"), result.x[rows]
 
     def along(values: Floats) -> Floats:
         return np.where(np.arange(len(centre)) == index, values[:, None], centre)
@@ -71,7 +71,9 @@ def _draw_slice(axes: Any, result: "Analysis", rows: Indices, index: int) -> Non
     axes.margins(y=0.15)
     axes.set_ylim(axes.get_ylim())
 
-    grid = np.linspace(np.nanmin(span), np.nanmax(span), 400)
+    grid = np.unique(span[~np.isnan(span)])
+    if len(grid) > model.degree:  # with fewer levels, the data leave the fit open between them
+        grid = np.linspace(grid[0], grid[-1], 400)
     band, mean = model.interval(along(grid)), model.interval(along(grid), kind="mean")
     axes.plot(placed(grid), band.prediction, color=TRAINING, label="fit")
     for part, alpha, name in (mean, 0.35, "95% for the fit"), (band, 0.13, "95% for a new row"):

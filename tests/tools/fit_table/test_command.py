@@ -106,6 +106,20 @@ def test_a_centred_equation_has_the_standard_errors_of_its_own_terms(run):
     assert_allclose(list(map(float, printed)), overfit.fit(u, y).coef_std, rtol=5e-3)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("origin", [0, 1e9])
+def test_a_dummy_keeps_its_name_and_has_no_powers(run, origin):
+    on = (np.arange(120) % 3 > 0).astype(int)
+    x, y = np.tile(origin + X, 2), np.tile(Y, 2) + 5 * on
+    save("data.csv", x=x, on=on, y=y)
+    text, model = run(columns="--y y --x x --x on"), overfit.fit(np.c_[x, on], y)
+    printed = dict(re.findall(r"(?m)^ *(\S+) +\S+ +(\S+)$", text.split("\n\n")[1]))
+    u = "u1" if origin else "x"
+    assert list(printed) == ["constant", u, "on", f"{u}^2", f"{u}*on"]
+    assert float(printed[f"{u}*on"]) == pytest.approx(model.coef_std[4], rel=5e-3)
+    assert_allclose(typed_in(text, x=x, on=on), model.predict(np.c_[x, on]), atol=1e-4)
+
+
 def test_logarithms_are_fitted_and_predictions_come_back_in_the_columns_units(run):
     save("data.csv", x=X, y=3 * X**2 * np.exp(0.1 * NOISE))
     save("new.csv", x=[4])
