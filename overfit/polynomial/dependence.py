@@ -9,8 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .basis import Axis
 from .design import Design
 from .inputs import EPSILON, Floats, Indices
+
+# These bound the work of looking for breaks.
+_MOST_BREAKS, _MOST_PLACES = 20, 16384
 
 
 def bic(n: int, rss: Floats, coefficients: Indices) -> Floats:
@@ -67,26 +71,64 @@ def correlation(design: Design, chosen: int) -> Correlation | None:
     """The correlation of neighbouring residuals, if it is clear at the chosen degree.
 
     Each degree up to that gets its own coefficient ρ, and is judged by the BIC of its whitened
-    residuals eᵢ − ρ eᵢ₋₁ (Prais and Winsten). The best must beat any fit with independent noise.
+    residuals eᵢ − ρ eᵢ₋₁ (Prais and Winsten). A step or a peak that the fit misses correlates the
+    residuals too. So the best must beat independent noise about any degree, with breaks or without.
     """
     if (axis := _correlated_input(design.leading(chosen))) is None:
         return None
     data, basis, factor = design.data, design.basis, design.factor
     errors = data.target(slice(None)) - basis.evaluate(factor.solutions(basis.sizes), data.x)
-    series, ranks = _along(data.x[axis], errors, data.weights), factor.ranks(basis.sizes)
-    m, squares = series.shape[1], np.vecdot(series, series)
-    independent = bic(m, squares, ranks)
-    ceilings = np.array([_ceiling(each) for each in series])
-    ceiling = ceilings[: chosen + 1].clip(max=ceilings[max(chosen, int(independent.argmin()))])
-    series, squares, ranks = series[: chosen + 1], squares[: chosen + 1], ranks[: chosen + 1]
-    rho = np.clip(np.vecdot(series[:, 1:], series[:, :-1]) / squares, 0, 1 - 1 / m)
-    rho[0] = rho[:4].min()  # or the mean's residuals would pass off a plain trend as noise
-    whitened = series[:, 1:] - rho[:, None] * series[:, :-1]
-    rss = np.vecdot(whitened, whitened) + (1 - rho**2) * series[:, 0] ** 2
-    scores = np.where(rho > ceiling, np.inf, bic(m, rss, ranks + 1) - np.log(1 - rho**2))
-    degree = int(scores.argmin())
-    clear = scores[degree] < independent.min()
-    return Correlation(axis, float(rho[degree]), degree) if clear else None
+    places, weights, series = _along(data.x[axis], errors, data.weights)
+    m, squares, ranks = len(places), np.vecdot(series, series), factor.ranks(basis.sizes)
+    neighbours = np.vecdot(series[:, 1:], series[:, :-1])
+    rho = np.clip(neighbours / np.maximum(squares, 1e-300), 0, 1 - 1 / m)
+    rho[0] = rho[: min(chosen, 3) + 1].min()  # or the mean would pass off a plain trend as noise
+    inner = squares - series[:, 0] ** 2 - series[:, -1] ** 2
+    whitened = squares - 2 * rho * neighbours + rho**2 * inner
+    scores = bic(m, whitened, ranks + 1) - np.log(1 - rho**2)
+    best = int(scores[: chosen + 1].argmin())
+    if scores[best] >= bic(m, squares, ranks).min():
+        return None
+    for degree in {best, chosen}:
+        rss = _with_breaks(places, weights, series[degree], degree)
+        # The extended BIC (Chen and Chen) also charges for picking k of the 2m possible breaks.
+        picking = [2 * math.log(math.comb(2 * m, k)) for k in range(len(rss))]
+        if scores[best] >= np.min(bic(m, rss, ranks[degree] + np.arange(len(rss))) + picking):
+            return None
+    return Correlation(axis, float(rho[best]), best)
+
+
+def _with_breaks(places: Floats, weights: Floats, series: Floats, degree: int) -> Floats:
+    """The residual sums of squares as steps and kinks join a polynomial, the best one each time.
+
+    A step is 1 up to some place, and a kink is the running sum of a step. So running sums of a
+    vector give its products with all of them.
+    """
+    total = float(series @ series)
+    starts = np.arange(0, len(places), len(places) // _MOST_PLACES + 1)
+    places = (places - np.median(places)) / np.ptp(places)
+    places, weights, series = _pooled(places, weights, series / np.sqrt(weights), starts)
+    roots, gaps = np.sqrt(weights), np.diff(places)
+
+    def products(vector: Floats) -> Floats:
+        steps = (vector * roots).cumsum()[:-1]
+        return np.array([steps, (steps * gaps).cumsum()])
+
+    steps, kinks = products(roots)
+    squares = np.array([steps, np.cumsum(gaps * (2 * kinks - steps * gaps))])
+    q = np.linalg.qr((Axis.of(places, degree).columns(places) * roots).T)[0].T
+    # Each break's squared length outside the fit so far, kept above its rounding error.
+    free = squares * (1 + 1e-9) + 1e-300 - sum(products(row) ** 2 for row in q)
+    rest, within = series - q @ series @ q, abs(total - float(series @ series)) + EPSILON * total
+    rss = [within + rest @ rest]
+    for _ in range(min(_MOST_BREAKS, (len(places) - degree) // 4)):
+        kink, end = divmod(int(np.argmax(products(rest) ** 2 / free)), len(gaps))
+        new = roots * (np.maximum(places[end + 1] - places, 0) if kink else places <= places[end])
+        new -= q @ new @ q
+        new /= np.linalg.norm(new) or 1.0
+        q, rest, free = np.vstack([q, new]), rest - new @ rest * new, free - products(new) ** 2
+        rss.append(within + rest @ rest)
+    return np.array(rss)
 
 
 def _correlated_input(design: Design) -> int | None:
@@ -97,7 +139,7 @@ def _correlated_input(design: Design) -> int | None:
         return None
     axis, clearest = None, math.sqrt(6 + 2 * math.log(len(data.x)))  # 1% false alarms in all
     for index, values in enumerate(data.x):
-        series = _along(values, errors, data.weights)
+        series = _along(values, errors, data.weights)[2]
         m, total = len(series), float(series @ series)
         # Among several inputs, means over an input's few levels would hide what the others do.
         if m > max(factor.rank + basis.degree + 4, data.n / 2 * (len(data.x) > 1)) and total:
@@ -109,30 +151,23 @@ def _correlated_input(design: Design) -> int | None:
     return axis
 
 
-def _ceiling(series: Floats) -> float:
-    """The most ρ that the typical steps between residuals allow.
-
-    A peak or a step that the fit misses correlates the residuals too, and whitening by such a ρ
-    would erase it. But only in correlated noise do second neighbours differ more than first ones,
-    1 + ρ times in square. The largest steps are trimmed, and two standard errors are allowed.
-    A ρ up to 0.7 needs no such support: it cannot erase much more variance than the steps show.
-    """
-    steps = (np.sort(np.abs(series[lag:] - series[:-lag])) for lag in (1, 2))
-    first, second = (each[: 4 * len(each) // 5].mean() for each in steps)
-    ratio = float(second / max(first, EPSILON * second, 1e-300))
-    return max(ratio**2 - 1 + 5 / math.sqrt(len(series)), 0.7)
-
-
-def _along(values: Floats, errors: Floats, weights: Floats | None) -> Floats:
-    """Residuals in the order of `values`, pooled where those tie, and scaled to one variance."""
+def _along(values: Floats, errors: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """`_pooled` in the order of `values`, where those tie."""
     order = values.argsort()
     values, errors = values[order], errors.take(order, -1)
     new = values[1:] != values[:-1]
     if weights is None and new.all():
-        return errors
+        return values, np.ones(len(order)), errors
     weights = np.ones(len(order)) if weights is None else weights[order]
-    starts = np.append(0, np.flatnonzero(new) + 1)
-    return np.add.reduceat(errors * weights, starts, -1) / np.sqrt(np.add.reduceat(weights, starts))
+    return _pooled(values, weights, errors, np.append(0, np.flatnonzero(new) + 1))
+
+
+def _pooled(
+    values: Floats, weights: Floats, errors: Floats, starts: Indices
+) -> tuple[Floats, Floats, Floats]:
+    """Each run of rows' first value, its weight, and its mean error scaled to one variance."""
+    totals = np.add.reduceat(weights, starts)
+    return values[starts], totals, np.add.reduceat(errors * weights, starts, -1) / np.sqrt(totals)
 
 
 def _has_ties(values: Floats) -> bool:

@@ -34,11 +34,11 @@ class Design:
 
     @property
     def redundant(self) -> Mask:
-        """The terms that are no part of the model, as a dummy's square is not: their columns vanish.
+        """The terms whose columns vanish, as a dummy's square does. They are no part of the model.
 
         A slope still counts, and so do all terms if none of the top degree would be left.
         """
-        vanishing, degrees = ~self.factor.r.any(axis=0), self.basis.powers.sum(axis=1)
+        vanishing, degrees = np.asarray(~self.factor.r.any(axis=0)), self.basis.powers.sum(axis=1)
         return np.asarray(vanishing & (degrees > 1) & ~vanishing[degrees == self.degree].all())
 
     def leading(self, degree: int) -> "Design":

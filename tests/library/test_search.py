@@ -70,6 +70,37 @@ def test_shared_noise_is_found_along_any_input():
     assert float(stated) == pytest.approx(0.8, abs=0.1)
 
 
+MISSED = {
+    "step": (lambda x: x > 0.43, 0.1),
+    "step with no noise": (lambda x: x > 0.43, 0.0),
+    "kink": (lambda x: np.abs(x - 0.4), 0.002),
+    "stairs": (lambda x: np.floor(4 * x), 0.15),
+    "step in a wave": (lambda x: np.sin(6 * x) + (x > 0.3), 0.1),
+    "peak": (lambda x: np.exp(-(((x - 0.4) / 0.04) ** 2)), 0.1),
+    "chirp": (lambda x: np.sqrt(x * (1 - x)) * np.sin(6.6 / (x + 0.15)), 0.01),
+}
+
+
+@pytest.mark.parametrize("truth", MISSED)
+def test_a_curve_that_no_degree_follows_is_not_shared_noise(truth):
+    (curve, noise), rng, noted = MISSED[truth], np.random.default_rng(0), []
+    for n in [60, 200, 1000] * 7:
+        x = rng.uniform(0, 1, n)
+        model = overfit.fit(x, curve(x) + rng.normal(0, noise, n))
+        noted.append(any("correlation" in note for note in model.notes))
+    assert sum(noted) <= 2
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_step_and_shared_noise_differ_in_many_rows(weighted):
+    n, rng = 50_000, np.random.default_rng(0)
+    x, weights = np.arange(n), some_weights(n) if weighted else np.ones(n)
+    own = rng.normal(size=n + 39)
+    shared = np.convolve(own, 0.8 ** np.arange(40), "valid")
+    noises = own[:n] / np.sqrt(weights) + 20 * (x > 21_000), shared / np.sqrt(weights)
+    assert [len(overfit.fit(x, x / n + e, weights=weights).notes) for e in noises] == [0, 1]
+
+
 def test_the_order_of_rows_with_one_x_is_no_correlation():
     rng = np.random.default_rng(0)
     x, noise = np.repeat(np.arange(30), 10), np.sort(rng.normal(size=(30, 10))).ravel()
