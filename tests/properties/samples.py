@@ -58,6 +58,17 @@ def samples(draw, weighted=False, min_degree=0):
 
 
 @st.composite
+def scattered_samples(draw, weighted=True):
+    """Dozens of distinct rows about a smooth surface, which determine every degree up to 4."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**16)))
+    n, inputs = draw(st.integers(30, 45)), draw(st.integers(1, 2))
+    x, new = rng.uniform(-1, 1, (n, inputs)), rng.uniform(-1, 1, (3, inputs))
+    weights = rng.uniform(0.5, 2, n) if weighted and draw(st.booleans()) else np.ones(n)
+    y = np.exp(x.sum(axis=1)) + draw(st.sampled_from([0.1, 1.0])) * rng.standard_normal(n)
+    return Sample(x, y, weights, draw(st.integers(0, 3)), new)
+
+
+@st.composite
 def large_samples(draw):
     """Thousands of rows, which the library takes in blocks, with little noise or much."""
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))

@@ -89,6 +89,58 @@ def test_leave_one_out_survives_a_leverage_of_nearly_one(table, degree, alpha):
     expect.close([alone / truth, on_a_path / truth], 1, 1e-6, "its share of the exact error")
 
 
+@given(table=tables(), degree=st.integers(1, 3), alpha=ALPHAS)
+def test_raw_units_cost_the_leverages_no_accuracy(table, degree, alpha):
+    """The leverages, the variances and both counts of degrees of freedom are those of the exact H.
+
+    Where the penalty barely acts, H is nearly a projection. What the residuals keep, tr (I − H)²,
+    can then be far below the rounding error of n − 2 tr H + tr H².
+    """
+    x, y = table
+    model, hat = (
+        overfit.fit(x, y, degree, alpha),
+        monomials(x, degree) @ exact_map(x, degree, alpha),
+    )
+    freedom, hat = float(np.sum((np.eye(ROWS, dtype=int) - hat) ** 2)), hat.astype(float)
+    expect.close(model.leverage, hat.diagonal(), 1e-6, "the leverages")
+    expect.close(model.variance_at(x), np.sum(hat**2, axis=1), 1e-6, "the variances over σ²")
+    expect.close(model.effective_parameters, hat.trace(), 1e-6, "the effective parameters")
+    expect.close(model.residual_degrees_of_freedom / freedom, 1, 1e-6, "the share of tr (I − H)²")
+
+
+@given(table=tables(), degree=st.integers(1, 3), alpha=ALPHAS)
+def test_raw_units_cost_the_coefficients_no_accuracy(table, degree, alpha):
+    """Each coefficient and its standard error keep their own digits, however small they are.
+
+    A coefficient of 1e-30 on a timestamp's cube moves the fit as much as a constant of 1 does. An
+    error that is small beside the largest coefficient would therefore not be small.
+    """
+    x, y = table
+    model, to_coef = overfit.fit(x, y, degree, alpha), exact_map(x, degree, alpha)
+    spread = np.sqrt(np.sum(to_coef**2, axis=1).astype(float))
+    rounding = 1e-6 * np.where(spread > 0, spread, spread.max())  # a constant column's is zero
+    expect.close(model.coef, (to_coef @ fractions(y)).astype(float), rounding, "the coefficients")
+    errors = model.coef_std / model.noise_variance**0.5
+    expect.close(errors, spread, rounding, "their standard errors over σ")
+
+
+@given(seed=st.integers(0, 999), degree=st.integers(1, 4), far=st.sampled_from([10**4, 10**9]))
+def test_a_far_row_is_left_out_as_exactly_as_any_other(seed, degree, far):
+    """Without a penalty too, leave-one-out is exact for a row whose leverage rounds to 1.
+
+    The fit passes all but through a far row, so e / (1 − h) is 0 / 0 in floating point. The other
+    rows still determine a prediction there, which is wild but finite.
+    """
+    rng = np.random.default_rng(seed)
+    x, y = np.append(rng.permutation(99)[: ROWS - 1], far)[:, None], rng.integers(0, 65, ROWS) / 64
+    rest = np.eye(ROWS, dtype=int) - monomials(x, degree) @ exact_map(x, degree, 0)
+    residuals = rest @ fractions(y)
+    truth = [float(np.mean(each**2)) for each in (residuals, residuals / rest.diagonal())]
+    model = overfit.fit(x, y, degree)
+    errors = np.divide([model.train_mse, model.loo_mse], truth)
+    expect.close(errors, 1, 1e-6, "the training and leave-one-out MSE, over the exact ones")
+
+
 @given(seed=st.integers(0, 999), degree=st.integers(2, 5), alpha=ALPHAS)
 def test_the_order_of_one_hot_columns_does_not_matter(seed, degree, alpha):
     """One-hot columns repeat each other, and the penalty shares their effect out in only one way.

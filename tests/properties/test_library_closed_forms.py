@@ -17,6 +17,7 @@ from overfit_laws import expect
 
 from .samples import (
     ALPHAS,
+    PENALTIES,
     design,
     expect_same_errors,
     expect_same_values,
@@ -122,6 +123,41 @@ def test_a_given_degree_has_the_textbook_interval(sample, level, new):
     )
     centre = predictions(sample, sample.new)
     expect_same_values([band.lower, band.upper], [centre - half, centre + half], sample, "the band")
+
+
+@given(sample=samples() | large_samples(), alpha=PENALTIES)
+def test_a_penalty_trades_the_variance_of_the_coefficients_for_bias(sample, alpha):
+    """Under ridge the coefficients have the covariance σ² A⁻¹XᵀXA⁻¹, where A = XᵀX + αI.
+
+    That is less than without a penalty. The residuals keep tr (I − H)² degrees of freedom, which is
+    more than n − p, and σ² is estimated by dividing their sum of squares by that.
+    """
+    sample = replace(sample, weights=np.ones(sample.n))
+    model, to_coef = fitted(sample, alpha), to_coefficients(sample, alpha)
+    shrinkage = to_coef @ design(sample.x, sample.degree)  # it has the eigenvalues of H
+    freedom = sample.n - 2 * shrinkage.trace() + (shrinkage @ shrinkage).trace()
+    noise = np.sum((sample.y - predictions(sample, sample.x, alpha)) ** 2) / freedom
+    expect.close(model.residual_degrees_of_freedom, freedom, 1e-8, "the degrees of freedom")
+    expect_same_errors(model.noise_variance, noise, sample, "the noise variance")
+    variances = np.sum(to_coef**2, axis=1)
+    expect.close(
+        model.coef_std**2, noise * variances, 1e-6 * noise * variances + 1e-20, "coef_std²"
+    )
+
+
+@given(sample=samples(weighted=True), weight=st.sampled_from([None, 0.25, 9.0]))
+def test_a_new_observation_adds_its_own_noise_to_the_band(sample, weight):
+    """The squared widths of the two bands differ by the new observation's variance, σ² / weight.
+
+    Its noise is independent of the fit, so the variances add. If its weight is not given, it is
+    taken to be as precise as the average row.
+    """
+    model = fitted(sample)
+    new, mean = model.interval(sample.new, weight=weight), model.interval(sample.new, kind="mean")
+    t = scipy.special.stdtrit(sample.n - model.rank, 0.975)
+    added = ((new.upper - new.lower) ** 2 - (mean.upper - mean.lower) ** 2) / (2 * t) ** 2
+    own = noise_variance(sample) / (weight or sample.weights.mean())
+    expect_same_errors(added, own, sample, "the variance that is added")
 
 
 @given(sample=samples(), alpha=ALPHAS, noise=st.sampled_from([1.0, 0.0, 0.04]))

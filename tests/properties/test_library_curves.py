@@ -22,6 +22,7 @@ from .samples import (
     large_samples,
     predictions,
     samples,
+    scattered_samples,
 )
 
 ORDER = 91
@@ -207,3 +208,47 @@ def test_one_factorisation_holds_the_fit_of_every_degree(sample):
     expect_same_values(fits[0].predict(sample.new), truth[0], sample, "those of the lowest's model")
     errors = [error_on(each, each) for each in alone]
     expect_same_errors(fits.train_mse, errors, sample, "the training errors")
+
+
+@given(sample=scattered_samples(), alpha=ALPHAS, folds=st.integers(2, 4))
+def test_a_forecast_is_validated_on_the_past_alone(sample, alpha, folds):
+    """With a splitter, each fit sees only the training rows that the splitter names.
+
+    In a time series those are the rows before the held-out ones. Training on all the others would
+    let the future help to predict the past.
+    """
+    from sklearn.model_selection import TimeSeriesSplit
+
+    splitter = TimeSeriesSplit(folds, test_size=4, gap=1)
+    held_out = refits_by_degree(sample, [*splitter.split(sample.x)], alpha)[:, 1].mean(axis=1)
+    curve = by_degree(sample, splitter, alpha=alpha)
+    expect.close(curve.validation_mse, held_out, 1e-6 * held_out, "the validation errors")
+
+
+@given(sample=scattered_samples(weighted=False), folds=st.integers(2, 10), seed=st.integers(0, 99))
+def test_a_seed_fixes_the_folds(sample, folds, seed):
+    """One seed gives one curve, and another seed gives another. With n folds, the seed is moot.
+
+    A k-fold error is random, since the folds are. Two models are compared fairly on the same folds.
+    Leave-one-out has only one way to split.
+    """
+    first, again, other = (by_degree(sample, folds, seed=s) for s in (seed, seed, seed + 1))
+    expect.close(again.validation_mse, first.validation_mse, 0, "the errors on the same seed")
+    expect.that(other.validation_mse[0] != first.validation_mse[0], "a change with the seed")
+    singly, loo = by_degree(sample, sample.n, seed=seed), by_degree(sample, "loo")
+    expect_same_errors(singly.validation_mse, loo.validation_mse, sample, "the errors of n folds")
+
+
+@given(sample=scattered_samples(), rows=st.integers(3, 9), leave_one_out=st.booleans())
+def test_ridge_validates_with_more_coefficients_than_rows(sample, rows, leave_one_out):
+    """A ridge path equals its refits even where least squares has no single answer.
+
+    The rows span only some directions of the coefficients. The penalty sets all the others to zero.
+    """
+    few, alphas = replace(sample.take(np.arange(rows)), degree=9), [30.0, 1e-3, 1.0]
+    splits = few.singles if leave_one_out else few.splits
+    cv = "loo" if leave_one_out else splits
+    path = overfit.ridge_path(few.x, few.y, few.degree, alphas, cv, weights=few.weights)
+    errors = [fold_errors(few, splits, alpha)[1] for alpha in alphas]
+    truth = np.average(errors, axis=1, weights=few.weights if leave_one_out else None)
+    expect_same_errors(path.validation_mse, truth, few, "the validation errors")

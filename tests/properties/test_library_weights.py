@@ -73,6 +73,25 @@ def test_a_row_of_zero_weight_is_not_there(sample, wild, masked):
     expect.close(model.leverage, np.append(0, without.leverage), 1e-9, "the leverages")
 
 
+@given(sample=samples(weighted=True), alpha=ALPHAS)
+def test_a_row_with_a_masked_input_neither_trains_nor_validates(sample, alpha):
+    """One masked cell takes its row out of every fold, and masks that row's prediction.
+
+    The other rows keep their numbers, so splits that were made for the whole table still apply.
+    """
+    x = np.ma.masked_array(np.vstack([sample.x[:1], sample.x]), False)
+    x[0, -1] = np.ma.masked
+    y, weights = np.append(1e6, sample.y), np.append(1, sample.weights)
+    splits = [(np.append(0, train + 1), test + 1) for train, test in sample.splits]
+    path = overfit.ridge_path(x, y, sample.degree, [alpha], splits, weights=weights)
+    held_out = fold_errors(sample, sample.splits, alpha)[1].mean()
+    expect_same_errors(path.validation_mse, held_out, sample, "the validation error")
+    estimator = overfit.PolynomialRegression(sample.degree, alpha).fit(x, y, weights)
+    predicted, truth = estimator.predict(x), predictions(sample, sample.x, alpha)
+    expect.close(predicted.mask, np.arange(len(y)) == 0, 0, "which predictions are masked")
+    expect_same_values(predicted.compressed(), truth, sample, "the other predictions")
+
+
 @given(sample=samples(weighted=True), alpha=ALPHAS, factor=st.sampled_from([1e-8, 3.0, 1e8]))
 def test_only_the_ratio_of_weights_to_alpha_matters(sample, alpha, factor):
     """Multiplying every weight and alpha by one factor gives the same fit.
@@ -102,6 +121,27 @@ def test_a_standardized_penalty_has_no_units(sample, alpha, scale, origin):
     truth = predictions(standard, (sample.new - mean) / deviation, alpha)
     model = fitted(replace(sample, x=scale * (sample.x + origin)), alpha, penalty="standardized")
     expect_same_values(model.predict(scale * (sample.new + origin)), truth, sample, "the fit")
+
+
+@given(sample=samples(min_degree=1), alpha=PENALTIES)
+def test_a_standardized_penalty_is_the_same_in_every_fold(sample, alpha):
+    """Curves and expected errors under penalty="standardized" are those of x standardised once.
+
+    The scale comes from all rows and uses no y. Each fold is then fitted under the very penalty
+    that the final model will have.
+    """
+    y, degree, cv = sample.y, sample.degree, sample.splits
+
+    def errors(x, **penalty):
+        return [
+            overfit.validation_curve(x, y, [degree], cv, alpha=alpha, **penalty).validation_mse[0],
+            overfit.ridge_path(x, y, degree, [alpha], cv, **penalty).validation_mse[0],
+            overfit.learning_curve(x, y, degree, cv, alpha=alpha, **penalty).validation_mse[-1],
+            overfit.expected_errors(x, lambda x: y, degree, 1.0, alpha=alpha, **penalty).test_mse,
+        ]
+
+    truth = errors((sample.x - sample.x.mean(axis=0)) / sample.x.std(axis=0))
+    expect_same_errors(errors(100 * sample.x, penalty="standardized"), truth, sample, "the errors")
 
 
 @given(sample=samples(weighted=True), alpha=ALPHAS)

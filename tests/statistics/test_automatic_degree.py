@@ -5,6 +5,8 @@ breaks the first assumption and pulls the degree down. Copies and shared noise b
 push it up. `model.notes` says when `overfit.fit` has found one of these.
 """
 
+import re
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -151,3 +153,52 @@ def test_an_ordinary_sample_gets_the_plain_rule(rng):
         return model.degree == model.curve.simplest and not model.notes
 
     usually(trial, "how often nothing is noted")
+
+
+def test_a_small_term_that_many_rows_prove_is_kept(rng):
+    """A term that lowers the error by less than one standard error can still be certain.
+
+    Most of a validation error's uncertainty is the noise in y, which all degrees share. Here the
+    slope removes 1% of the error and the standard error is 1.4%, yet the slope is ten of its own
+    standard errors from zero.
+    """
+
+    def trial():
+        x = rng.normal(size=10_000)
+        return overfit.fit(x, 0.1 * x + rng.normal(size=10_000), max_degree=3).degree == 1
+
+    usually(trial, "how often the slope is kept")
+
+
+def test_folds_are_misled_as_leave_one_out_is(rng):
+    """With k folds too, copies count once and a far row is not scored.
+
+    A copy usually falls in another fold than its original, and a far row spoils whichever fold
+    holds it. The two faults pull the degree in opposite directions, and do not cancel.
+    """
+
+    def trial():
+        x, y = noisy_sine(rng, 100)
+        x[7] = 50
+        model = overfit.fit(np.repeat(x, 2), np.repeat(y, 2), cv=5)
+        notes = " ".join(model.notes)
+        return follows_the_sine(model, x, y) and "100 of the 200" in notes and " 14 " in notes
+
+    usually(trial, "how often the curve is found, and both faults are named")
+
+
+def test_shared_noise_is_found_along_the_input_that_carries_it(rng):
+    """Among several inputs, noise that drifts along one is traced to it, and measured.
+
+    Rows that are neighbours in time share their noise. Rows that are neighbours in an unrelated
+    input do not, so sorting the residuals by each input in turn tells which is time.
+    """
+
+    def trial():
+        x = np.column_stack([rng.uniform(0, 1, 300), np.linspace(0, 1, 300)])
+        y = 4 * x.sum(axis=1) + 0.3 * lfilter([1], [1, -0.7], rng.normal(size=400))[100:]
+        model = overfit.fit(x, y, max_degree=6)
+        found = re.search(r"input 1 .* (0\.\d+)", " ".join(model.notes))
+        return model.degree == 1 and bool(found) and abs(float(found[1]) - 0.7) < 0.15
+
+    usually(trial, "how often the plane is found, with the input and its correlation")
