@@ -40,6 +40,15 @@ class Mistake:
 
 
 @dataclass(frozen=True)
+class Solver:
+    """`path(right, *arguments)` gives an iterative solver's results after each of its steps."""
+
+    function: str
+    sentence: str
+    path: Callable[..., Any]
+
+
+@dataclass(frozen=True)
 class Variant:
     """A mistake or some conventions, ready to be called as the function is."""
 
@@ -51,6 +60,7 @@ class Variant:
 
 _CONVENTIONS: dict[str, Convention] = {}
 _MISTAKES: list[Mistake] = []
+_SOLVERS: list[Solver] = []
 
 
 def convention(name: str, sentence: str, **setting: Any) -> None:
@@ -91,6 +101,19 @@ def mistakes(
     return record
 
 
+def solver(function: str, sentence: str) -> Callable[[F], F]:
+    """Record `path(right, *arguments)`, of shape (steps, runs, results).
+
+    Stopping anywhere on it but at its end is the mistake that the sentence names.
+    """
+
+    def record(path: F) -> F:
+        _SOLVERS.append(Solver(function, sentence, path))
+        return path
+
+    return record
+
+
 def known_conventions() -> Mapping[str, Convention]:
     declared()  # each is defined beside a function that has its option
     return _CONVENTIONS
@@ -99,6 +122,11 @@ def known_conventions() -> Mapping[str, Convention]:
 def known_mistakes() -> list[Mistake]:
     import_folder("variants")
     return _MISTAKES
+
+
+def known_solvers(function: str) -> list[Solver]:
+    import_folder("variants")
+    return [each for each in _SOLVERS if each.function == function]
 
 
 def variants(function: Function, options: Mapping[str, Any], title: str) -> Iterator[Variant]:

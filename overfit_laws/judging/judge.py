@@ -18,6 +18,7 @@ from ..loading.submission import Submission
 from ..results import TIERS
 from ..subject import Subject
 from ..supervision.watch import Watch
+from .convergence import stopped_early
 from .example import example
 from .naming import allowed_by, behaves_like
 from .recorder import Recorder, Step
@@ -78,7 +79,8 @@ class Judge:
         failure = replace(found.failure, code=example(subject, found), course=subject.departures)
         if variant := behaves_like(subject, found, case.seed):
             return replace(failure, behaves_like=variant.sentence, declare=variant.declare)
-        return replace(failure, declare=allowed_by(subject, found, case.seed))
+        sentence = stopped_early(subject, found, case.seed)
+        return replace(failure, behaves_like=sentence, declare=allowed_by(subject, found, case.seed))
 
     def _choose(self, task: Task) -> _Choice:
         """The reading that gets furthest through the laws. A function must keep to it in all."""
