@@ -8,16 +8,20 @@ TIME_LIMIT = 5.0  # seconds
 MEMORY_LIMIT = 2.0  # gigabytes
 
 
-def _seconds(text: str) -> float:
-    if not 0.1 <= (seconds := float(text)) <= 86_400:
-        raise argparse.ArgumentTypeError("give a number of seconds from 0.1 to 86400")
-    return seconds
+class _OutOfRange(argparse.ArgumentTypeError, ValueError):
+    """argparse prints its message, and a caller from Python sees a ValueError."""
 
 
-def _gigabytes(text: str) -> float:
-    if not 0.3 <= (gigabytes := float(text)) <= 1000:  # the laws themselves take about 0.2
-        raise argparse.ArgumentTypeError("give a number of gigabytes from 0.3 to 1000")
-    return gigabytes
+def seconds(text: str | float) -> float:
+    if not 0.1 <= (number := float(text)) <= 86_400:
+        raise _OutOfRange("give a number of seconds from 0.1 to 86400")
+    return number
+
+
+def gigabytes(text: str | float) -> float:
+    if not 0.3 <= (number := float(text)) <= 1000:  # the laws themselves take about 0.2
+        raise _OutOfRange("give a number of gigabytes from 0.3 to 1000")
+    return number
 
 
 LISTS = {
@@ -36,14 +40,14 @@ def add_options(add: Callable[..., object]) -> None:
         add(option, action="append", default=[], metavar="A,B", help=text)
     add(
         "--time-limit",
-        type=_seconds,
+        type=seconds,
         default=TIME_LIMIT,
         metavar="SECONDS",
         help="the processor time that one call or top-level statement may take (default: 5)",
     )
     add(
         "--memory-limit",
-        type=_gigabytes,
+        type=gigabytes,
         default=MEMORY_LIMIT,
         metavar="GB",
         help=f"the memory that checking one file may take (default: {MEMORY_LIMIT:g})",

@@ -27,6 +27,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--implementation", metavar="FILE", help="judge this script or notebook, not the library")
     add_options(add)
     add("--only-these-laws", action="store_true", help=argparse.SUPPRESS)
+    for names in ("--points-for", "--visibility-of"):
+        add(names, action="append", default=[], help=argparse.SUPPRESS)
 
 
 @pytest.hookimpl(tryfirst=True)  # Hypothesis's plugin then reads the seed and the profiles

@@ -56,11 +56,10 @@ def explanation(result: Result, lines: int | None = None) -> str:
         parts.append(f"  Behaves like: {failure.behaves_like}")
     if failure.declare:
         declared = ", ".join(f'"{name}"' for name in failure.declare)
-        meant = "means that" if failure.behaves_like else "allows an answer this close"
-        parts.append(f"  If the course {meant}, its file should declare conventions=[{declared}].")
+        parts.append(f"  For teachers: to accept this, declare conventions=[{declared}].")
     parts += [
         _wrap("  Course:   ", failure.course and f"it asks for {failure.course}"),
-        _wrap("  Checked:  ", failure.what),
+        _wrap("  Checked:  ", "" if failure.hint else failure.what),  # or the heading says it
         _wrap("  Expected: ", failure.expected),
         _wrap("  Observed: ", failure.observed),
         _wrap("  Hint:     ", failure.hint or ("" if failure.behaves_like else result.hint)),

@@ -17,7 +17,7 @@ from ..report import checklist, coloured, printable
 from ..results import TIERS, Run
 from ..supervision.supervisor import Stopped, check
 from . import learners
-from .grades import VISIBILITIES, Row
+from .grades import VISIBILITIES, Row, read_points, read_visibility
 from .learners import Learner
 from .outputs import Outputs
 
@@ -101,6 +101,9 @@ class _Marker:
         args = self.args
         options = [f"--hypothesis-seed={self.seed}", *forwarded(args)]
         options += ["-m", args.m or "", "-k", args.k or "", *args.pytest_options]
+        # Only the worker, which imports the files of laws, knows every function's name.
+        options += [f"--points-for={name}" for name in read_points(args.points)]
+        options += [f"--visibility-of={name}" for name in read_visibility(args.visibility)]
         runs: list[Run] = []
         for path in learner.paths:
             try:
@@ -192,9 +195,11 @@ def _check_class(everyone: Sequence[Learner], marker: _Marker, outputs: Outputs)
 
 def _table(rows: Sequence[Row]) -> str:
     width = max(len(str(name)) for name in ["file", *(row["file"] for row in rows)])
-    lines = [f"{'file':{width}}  mathematics  numerics  out of  comment"]
+    lines = [f"{'file':{width}}   total  out of  mathematics  numerics  comment"]
     for row in rows:
-        scores = "{:11g}  {:8g}  {:6g}".format(*(row[key] for key in (*TIERS, "out of")))
+        scores = "{:6g}  {:6g}  {:11g}  {:8g}".format(
+            *(row[key] for key in ("total", "out of", *TIERS))
+        )
         comment = str(row["comment"]).partition("\n")[0]
         lines.append(f"{row['file']:{width}}  {scores}  {comment}".rstrip())
     return "\n".join(lines)

@@ -8,7 +8,7 @@ import csv
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,14 +37,9 @@ class Mark:
     output: str
 
 
-def read_points(values: Iterable[str], course_name: str | None) -> dict[str, float]:
+def read_points(values: Iterable[str]) -> dict[str, float]:
     """Parse `fit=3,numerics=0.5`. A mark is worth its function's number times its tier's."""
-    from ..course import load
-    from ..declaration import declared
-
-    course = load(course_name)
-    points = dict.fromkeys([*(task.name for task in course.tasks), *TIERS, *declared()], 1.0)
-    points |= course.points
+    points = {}
     for pair in (pair for value in values for pair in value.split(",")):
         name, _, number = pair.partition("=")
         try:
@@ -53,15 +48,14 @@ def read_points(values: Iterable[str], course_name: str | None) -> dict[str, flo
             weight = math.nan
         if not 0 <= weight < math.inf:
             raise ValueError(f"--points: write {pair!r} as NAME=NUMBER, with a number from 0 up")
-        points |= dict.fromkeys(chosen([name], points, "--points"), weight)
+        points[name.strip()] = weight
     return points
 
 
-def read_visibility(values: Iterable[str], names: Collection[str]) -> dict[str, str]:
+def read_visibility(values: Iterable[str]) -> dict[str, str]:
     """Parse `after_due_date,mathematics=visible`. The word without a name is kept under ""."""
     found = {}
     for name, _, word in (pair.rpartition("=") for pair in listed(values)):
-        chosen([name], names, "--visibility")
         chosen([word or "?"], VISIBILITIES, "--visibility")
         found[name] = word
     return found

@@ -23,17 +23,18 @@ import cloudpickle
 
 from ..course import load
 from ..failure import describe
-from ..options import listed
+from ..options import MEMORY_LIMIT, TIME_LIMIT, gigabytes, listed, seconds
 from ..report import checklist, highlighted
 from ..results import Run
 from ..supervision import supervisor
 from ..supervision.pulse import CHECKED_MODULE
 
-TIME_LIMIT = 5.0
 _AS_ARGUMENTS = {
     "--all": "all=True",
     "--hypothesis-seed ": "seed=",
     '-m "not numerics"': "numerics=False",
+    "--time-limit": "time_limit",
+    "--memory-limit": "memory_limit",
 }
 _STYLES = {"failed": "color:#c0392b;font-weight:bold", "passed": "color:#1e8449"}
 
@@ -76,11 +77,13 @@ def check(
     numerics: bool = True,
     all: bool = False,
     seed: int | None = None,
+    time_limit: float = TIME_LIMIT,
+    memory_limit: float = MEMORY_LIMIT,
 ) -> Checklist:
     """Run a course's laws on the functions defined where this is called, and show the checklist.
 
     `course` is a name or a file. The other arguments do what `--functions`, `-m "not numerics"`,
-    `--all` and `--hypothesis-seed` do for `overfit check`.
+    `--all`, `--hypothesis-seed`, `--time-limit` and `--memory-limit` do for `overfit check`.
     """
     frame = inspect.currentframe()
     assert frame
@@ -88,6 +91,7 @@ def check(
     namespace = {**frame.f_back.f_globals, **frame.f_back.f_locals}
     if namespace.get("__name__") == CHECKED_MODULE:  # `overfit check` met this call
         return Checklist(Run(), all)
+    time_limit, memory_limit = seconds(time_limit), gigabytes(memory_limit)
     names = listed([functions] if isinstance(functions, str) else functions)
     course = None if course is None else str(course)
     options = [f"--hypothesis-seed={secrets.randbelow(10**9) if seed is None else seed}"]
@@ -96,13 +100,13 @@ def check(
     wanted = [name.partition(".")[0] for name in (*names, *(t.name for t in load(course).tasks))]
     own = {name: namespace[name] for name in wanted if callable(namespace.get(name))}
     if not own:
-        raise ValueError(f"none of {', '.join(dict.fromkeys(wanted))} is defined yet")
+        missing = ", ".join(dict.fromkeys(wanted))
+        raise ValueError(f"none of {missing} is defined yet; course= selects other functions")
     with tempfile.TemporaryDirectory(prefix="overfit-") as folder:
         path = Path(folder, "your functions").resolve()
         path.write_text(_as_script(own, frame.f_back.f_globals, path.parent), "utf-8")
-        found = Checklist(
-            replace(supervisor.check(path, options, TIME_LIMIT), title=path.name), all
-        )
+        run = supervisor.check(path, options, time_limit, memory_limit=memory_limit)
+    found = Checklist(replace(run, title=path.name), all)
     _show(found)
     return found
 

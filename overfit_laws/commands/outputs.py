@@ -24,9 +24,12 @@ class Outputs:
         self, args: argparse.Namespace, learners: Sequence[Learner], inputs: Collection[Path]
     ) -> None:
         self.args, self.order = args, [learner.name for learner in learners]
-        wanted = args.points or args.visibility or args.results or args.marks or args.path.is_dir()
-        self.points = grades.read_points(args.points, args.course) if wanted else {}
-        self.visibility = grades.read_visibility(args.visibility, self.points)
+        self.points = grades.read_points(args.points)
+        self.visibility = grades.read_visibility(args.visibility)
+        if args.course:
+            from ..course import load
+
+            self.points = {**load(args.course).points, **self.points}
         self.rows: dict[str, grades.Row] = {}
         self.errors: dict[Path, OSError | ValueError] = {}
         for target in filter(None, (args.results, args.marks)):

@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import re
 import sys
 import textwrap
 from pathlib import Path
@@ -50,6 +51,9 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"{args.path} already exists; choose another name") from None
     command = " ".join(["overfit check", str(args.path), *options])
     print(f"Wrote {args.path}. Fill in a function, then run: {command}")
+    mapped = dict.fromkeys(task.name for task in course.tasks if task.name not in names)
+    if mapped and not named:
+        print(f"Add {', '.join(mapped)} yourself: a course file does not give their signatures.")
     return 0
 
 
@@ -68,7 +72,9 @@ def _stub(function: Function, course: Course) -> str:
         for reading in readings
     ]
     own = f" In this course: {', or '.join(ways)}." if any(ways) else ""
-    text = textwrap.fill(f'"""{function.returns}{own}"""', 88, subsequent_indent="    ")
+    shapes_whole = re.sub(r"\(\w+, [^()]*\)", lambda m: m[0].replace(" ", "\0"), function.returns)
+    text = textwrap.fill(f'"""{shapes_whole}{own}"""', 88, subsequent_indent="    ")
+    text = text.replace("\0", " ")
     signature = f"{function.name}({', '.join(function.parameters)})"
     return f"def {signature}:\n    {text}\n    raise NotImplementedError"
 

@@ -105,8 +105,8 @@ def gradient_descent(
     from_zeros: bool = False,
     settled: float = 0.0,
 ) -> Array:
-    """Return the weights after exactly this many steps from w, each of rate times the gradient of
-    cost, downhill.
+    """Return the weights after exactly this many steps from w. Each step subtracts rate times the
+    gradient of cost.
     """
     chosen: dict[str, Any] = {"halved": halved, "summed": summed, "penalised": penalised}
     chosen |= {"constant_penalised": constant_penalised, "alpha_factor": alpha_factor}
@@ -160,8 +160,8 @@ def sgd(
     from_zeros: bool = False,
     in_turn: bool = False,
 ) -> Array:
-    """Return the weights after n steps an epoch from w, each of rate times the gradient of (one
-    row's squared residual, plus alpha times the sum of the squares of w[1:] over n), downhill.
+    """Return the weights after this many epochs from w, with n steps in each. A step subtracts
+    rate times the gradient of one row's cost: its squared residual + alpha * sum(w[1:]**2) / n.
     Take the rows in turn, or shuffle or draw them with the numpy Generator rng.
     """
     n, w = len(y), np.zeros(len(w)) if from_zeros else w

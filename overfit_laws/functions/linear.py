@@ -71,8 +71,8 @@ def _two_tables(rng: np.random.Generator) -> tuple[Array, Array]:
 def standardize(
     train: Array, other: Array, *, ddof: int = 0, epsilon: float = 0.0
 ) -> tuple[Array, Array]:
-    """Return both matrices, less the means of train's columns and over their standard deviations
-    (divisor n). No column of train is constant.
+    """Return both matrices, standardised: subtract the means of train's columns, and divide by
+    their standard deviations (divisor n). No column of train is constant.
     """
     mean, deviation = train.mean(axis=0), np.sqrt(train.var(axis=0, ddof=ddof) + epsilon)
     return (train - mean) / deviation, (other - mean) / deviation
@@ -152,5 +152,5 @@ def mae(y: Array, predicted: Array) -> float:
 
 @function(kinds.Number(), sample=_scored)
 def r2(y: Array, predicted: Array) -> float:
-    """Return R squared: 1 less the ratio of the squared error to that of y's own mean. y varies."""
+    """Return R squared: 1 - (the mean squared error) / (the variance of y). y is not constant."""
     return 1 - mean_square(y - predicted) / float(np.var(y))

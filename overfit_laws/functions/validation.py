@@ -129,8 +129,8 @@ def learning_curve(
     error: Error = mean_square,
     accuracy: float = EXACT,
 ) -> tuple[Array, Array]:
-    """Return (training MSEs, validation MSEs), with one of each for each size in the array sizes:
-    those of ridge fitted to the first size rows, on those rows and on all validation rows.
+    """Return (training MSEs, validation MSEs). For each size in the array sizes, fit ridge to the
+    first size rows, and measure it on those rows and on all the validation rows.
     """
     method = Method(constant_penalised, alpha_factor, scaler, error)
     errors = np.array([method.errors(X[:size], y[:size], X_val, y_val, alpha) for size in sizes])

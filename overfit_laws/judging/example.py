@@ -62,7 +62,7 @@ def _written(subject: Subject, calls: list[Call], found: Counterexample) -> str:
         steps.clear()
     script.add(steps)
     if script.lines and not script.compared:
-        expected = f"expected of {found.failure.what}: {found.failure.expected}"
+        expected = f"Checked: {found.failure.what}. Expected: {found.failure.expected}"
         script.lines.append(f"print({expected!r})")
     return "\n".join(["import numpy as np", *script.lines]) if script.lines else ""
 

@@ -80,7 +80,9 @@ class Judge:
         if variant := behaves_like(subject, found, case.seed):
             return replace(failure, behaves_like=variant.sentence, declare=variant.declare)
         sentence = stopped_early(subject, found, case.seed)
-        return replace(failure, behaves_like=sentence, declare=allowed_by(subject, found, case.seed))
+        return replace(
+            failure, behaves_like=sentence, declare=allowed_by(subject, found, case.seed)
+        )
 
     def _choose(self, task: Task) -> _Choice:
         """The reading that gets furthest through the laws. A function must keep to it in all."""

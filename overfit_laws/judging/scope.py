@@ -22,6 +22,11 @@ class Scope:
         self.functions, self.required = listed(options.functions), listed(options.require)
         self.chapters = [name.lower().replace("-", "_") for name in listed(options.chapters)]
         self.expected = listed(options.expect_failure)
+        self._marked = {
+            "the course's points": [*self.course.points],
+            "--points": options.points_for,
+            "--visibility": options.visibility_of,
+        }
         self._everything = not (options.implementation or options.course)
         self._hidden = self.adapter.hidden if self.adapter else set()
         self._tasks = [replace(task) for task in self.course.tasks]
@@ -56,6 +61,8 @@ class Scope:
         names = dict.fromkeys([*self.names, *declared()])
         chosen(self.functions, names, "--functions")
         chosen(self.required, [*names, "all"], "--require")
+        for option, marked in self._marked.items():
+            chosen(marked, [*names, *TIERS], option)
         chosen(self.chapters, chapters, "--chapters")
         ids = [case_id(name, tier) for name in names for tier in TIERS]
         chosen([name.partition("[")[0] for name in self.expected], list(laws), "--expect-failure")

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import settings
 
 from .. import course
+from ..declaration import declared
 from ..failure import DoesNotApply, Failure, LawFailed, NotAttempted, OutOfTime, describe
 from ..laws import asserted
 from ..loading.submission import Submission
@@ -164,6 +165,7 @@ class Session:
             self.journal.write("notes", dict(zip(adapter.errors, adapter.errors, strict=True)))
         if tasks and (problem := self._nothing_to_judge(path, loaded)):
             raise ValueError("\n".join([problem, *self.journal.notes.values()]))
+        self.journal.write("notes", {guess: guess for guess in self._misspellings(loaded)})
         uses = Uses(loaded)
         for name in dict.fromkeys(task.name for task in tasks):
             adapted = adapter and any(task.name == name for task in self._judge.adapted)
@@ -183,14 +185,7 @@ class Session:
             listed = f": {', '.join(sorted(taken))}" if taken else ""
             problem = f"{path} defines none of the functions or classes that {adapter.path} uses"
             return "" if defined & (taken or defined) else f"{problem}{listed}."
-        statements = (node for cell in loaded.cells for node in cell.tree.body)
-        lowered = {name.lower(): name for name in names}
-        guesses = [
-            f" Is {node.name} meant to be {lowered[match]}?"
-            for node in statements
-            if isinstance(node, ast.FunctionDef)
-            for match in get_close_matches(node.name.lower(), lowered, 1, 0.75)
-        ]
+        guesses = [f" {guess}" for guess in self._misspellings(loaded)]
         shared = {
             name: sum(map(loaded.has, {t.name for t in course.load(name).tasks}))
             for name in course.names()
@@ -201,6 +196,18 @@ class Session:
             f"{path} defines none of the functions {', '.join(names)}.{''.join(guesses)} "
             "`overfit starter FILE` writes them out; --course or --adapter selects others."
         )
+
+    def _misspellings(self, loaded: Submission) -> list[str]:
+        """A question for each function whose name is near that of a missing one."""
+        names, adapter = self.scope.names, self.scope.adapter
+        missing = {name.lower(): name for name in names if not (adapter or loaded.has(name))}
+        statements = (node for cell in loaded.cells for node in cell.tree.body)
+        return [
+            f"Is {node.name} meant to be {missing[match]}?"
+            for node in statements
+            if isinstance(node, ast.FunctionDef) and node.name not in {*names, *declared()}
+            for match in get_close_matches(node.name.lower(), missing, 1, 0.8)
+        ]
 
     def _settled(self, result: Result) -> Result | None:
         """The result, if it is known without running the law."""

@@ -1,4 +1,8 @@
-"""Running a learner's file, one top-level statement at a time, into a module."""
+"""Running a learner's file, one top-level statement at a time, into a module.
+
+A statement that raises, hangs or crashes is skipped with a note. Once the top-level code has used
+its time, or has been abandoned too often, only imports, definitions and constants are run.
+"""
 
 import ast
 import builtins

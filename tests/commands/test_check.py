@@ -137,7 +137,7 @@ def test_a_required_function_fails_when_it_is_misspelt(check):
     assert code == 1
     tests = json.loads(Path("results.json").read_text())["tests"]
     assert next(t for t in tests if "folds" in t["name"])["output"].startswith("Not attempted")
-    assert "the required folds" in output
+    assert "The required folds" in output
 
 
 @pytest.mark.slow

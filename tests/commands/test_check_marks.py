@@ -274,3 +274,29 @@ def test_a_closed_pipe_loses_no_marks_and_hides_no_failure():
         run.stdout.close()
     assert run.returncode == 128 + signal.SIGPIPE
     assert LAW in rows()["hw.py"]["comment"]
+
+
+SPREAD = """
+    import numpy as np
+    from overfit_laws import function, kinds, law
+    @function(kinds.Number())
+    def spread(y): return np.std(y)
+    @law("spread")
+    def test_it_is_half_the_distance(subject): assert subject(np.array([0.0, 4.0])) == 2
+"""
+
+
+def test_a_function_from_a_file_of_laws_takes_points_and_visibility(check):
+    write({"laws.py": SPREAD})
+    options = ["--functions=spread", "--points=spread=3", "--visibility=spread=hidden", *RESULTS]
+    assert check("def spread(y): return y.std()", "laws.py", *options)[0] == 0
+    assert [(test["score"], test["visibility"]) for test in results()["tests"]] == [(3, "hidden")]
+
+
+def test_the_printed_marks_have_a_total(check):
+    write({"class/a.py": RIGHT})
+    heading, row, *_ = check(Path("class"), "--functions=mse", "--points=mse=3")[1].splitlines()
+    assert (heading.split()[:4], row.split()[:3]) == (
+        ["file", "total", "out", "of"],
+        ["a.py", "6", "6"],
+    )

@@ -16,6 +16,7 @@ COURSE = "from overfit_laws import Course\ncourse = Course(['mse'], files=['work
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     texts = {"course.py": COURSE, "other.py": "def cost(X, y, w, alpha): ...", "mine.py": RIGHT}
+    texts["slip.py"] = COURSE.replace("files", "points={'msee': 4}, files")
     for name, text in (texts | {"class/a/work.py": RIGHT, "class/b/work.py": ""}).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
@@ -28,6 +29,9 @@ def files(tmp_path, monkeypatch):
         (["mine.py", "other.py"], "other.py holds no laws"),
         (["mine.py", "-m", "not numeric"], "Choose from numerics"),
         (["mine.py", "--marks", "out.xlsx"], "written as CSV"),
+        (["mine.py", "--points=msee=2", "--results=out.json"], "--points: there is no 'msee'"),
+        (["mine.py", "--visibility=msee=hidden"], "--visibility: there is no 'msee'"),
+        (["mine.py", "--course=slip.py"], "the course's points: there is no 'msee'"),
         (["other.py"], "--course descent?"),
     ],
 )
@@ -45,3 +49,10 @@ def test_a_file_of_laws_runs_alone_under_the_plugin():
     ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 1
     assert "FAILED mae (mathematics)" in ran.stdout
+
+
+def test_a_misspelt_function_beside_a_right_one_gets_a_note(capsys):
+    Path("mine.py").write_text(f"{RIGHT}\ndef selectdegree(x, y, top): ...\ndef ridge(): ...")
+    assert main(["check", "mine.py", "-m", "not numerics"]) == 0
+    notes = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Note")]
+    assert notes == ["Note: Is selectdegree meant to be select_degree?"]

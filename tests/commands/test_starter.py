@@ -32,3 +32,10 @@ def test_a_file_is_never_overwritten(tmp_path, capsys):
     assert main(["starter", str(tmp_path / "mine.py")]) == 2
     assert "already exists" in capsys.readouterr().err
     assert (tmp_path / "mine.py").read_text() == "an evening's work"
+
+
+def test_it_says_which_functions_it_cannot_write(tmp_path, capsys):
+    course = "from overfit_laws import Course\ncourse = Course(['mse'])\n"
+    (tmp_path / "course.py").write_text(course + "course.sets('train', 'ridge')(print)")
+    assert main(["starter", str(tmp_path / "mine.py"), f"--course={tmp_path / 'course.py'}"]) == 0
+    assert "Add train yourself" in capsys.readouterr().out

@@ -42,3 +42,15 @@ def test_a_module_gets_text_and_its_course(tmp_path, capsys):
 def test_with_no_function_yet_it_says_which_to_write():
     with pytest.raises(ValueError, match=r"none of cost, gradient.* is defined yet"):
         overfit.check(course="descent")
+
+
+@pytest.mark.slow
+def test_a_limit_is_set_and_named_as_an_argument(tmp_path, capsys):
+    text = "import overfit\ndef mse(y, p):\n    while True: pass\n"
+    (tmp_path / "mine.py").write_text(text + "overfit.check(time_limit=0.2)")
+    runpy.run_path(str(tmp_path / "mine.py"))
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "0.2 s" in shown
+    assert "raise time_limit" in shown
+    with pytest.raises(ValueError, match="number of gigabytes"):
+        overfit.check(memory_limit=0)

@@ -29,7 +29,7 @@ def test_the_lasso_leaves_the_constant_free(subject, table, alpha):
 
     Catches: a constant that is penalised, never updated, or left out.
 
-    Hint: Update the first weight like the others, but do not shrink it.
+    Hint: Update the first weight like the others, but do not shrink it. Repeat until it settles.
     """
     method, X, y = Method.of(subject), table.X, table.y
     price = method.prices(X, alpha)[0] / (2 * table.n)  # 0, but for conventions

@@ -71,26 +71,41 @@ def test_an_undetermined_fit_does_not_depend_on_the_units_of_x(sample, rows, sca
 
 @given(
     sample=scattered_samples(),
-    cause=st.sampled_from(["constant", "distinct values", "collinear", "distinct point"]),
+    cause=st.sampled_from(["constant", "collinear", "distinct point"]),
 )
 def test_the_rank_counts_the_terms_that_the_rows_tell_apart(sample, cause):
     """A quadratic surface has six terms. The rank says how many the rows determine, and why.
 
-    A constant input or two collinear ones leave a curve's three. With two values of v, v² is a line
-    in v, which leaves five. Four distinct points determine four, however often each is measured.
+    A constant input or two collinear ones leave a curve's three. Four distinct points
+    determine four, however often each is measured.
     """
     u, v = sample.x[:, 0], np.arange(sample.n)
     x, rank = {
         "constant": ([u, 0 * v], 3),
         "collinear": ([u, 2 * u + 1], 3),
-        "distinct values": ([u, v % 2], 5),
-        "distinct point": ([v % 4, v % 4 == 1], 4),
+        "distinct point": ([v % 4, (v % 4) ** 3], 4),
     }[cause]
     with warnings.catch_warnings(record=True, action="always") as caught:
         model = overfit.fit(np.transpose(x), sample.y, 2)
     expect.close([model.rank, model.effective_parameters], rank, 1e-9, "the rank")
     said = " ".join(str(warning.message) for warning in caught)
     expect.that(cause in said, "the warning", expected=cause, observed=said)
+
+
+@pytest.mark.filterwarnings("error::overfit.RankWarning")
+@given(sample=scattered_samples(weighted=False))
+def test_the_square_of_a_dummy_is_no_new_term(sample):
+    """If v is 0 or 1, then v² = v, and a quadratic in u and v is the regression on the other five.
+
+    Nothing is left open. The square's coefficient is held at 0, and the others have their usual
+    values and standard errors.
+    """
+    u, v = sample.x[:, 0], np.arange(sample.n) % 2
+    model = overfit.fit(np.column_stack([u, v]), sample.y, 2)
+    to_coef = np.linalg.pinv(np.column_stack([u**0, u, v, u**2, u * v]))
+    expect_same_values(model.coef, [*to_coef @ sample.y, 0], sample, "the coefficients")
+    errors = np.sqrt(model.noise_variance * np.sum(to_coef**2, axis=1))
+    expect_same_values(model.coef_std, [*errors, 0], sample, "their standard errors")
 
 
 @given(n=st.integers(20, 100), degree=st.integers(4, 7), width=st.sampled_from([10.0, 1000.0]))

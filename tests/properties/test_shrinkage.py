@@ -25,6 +25,7 @@ def test_ridge_without_a_penalty_is_least_squares(subject, table):
     Catches: an added column; weights in other units than X's; a default that replaces alpha = 0.
 
     Hint: Get this case right first: the weights solve XᵀXw = Xᵀy, with X just as it is given.
+    If you solve by iteration, check that it has converged.
     """
     w = np.linalg.lstsq(Method.of(subject).design(table.X), table.y)[0]
     expect.close(subject(table.X, table.y, 0.0), w, allowed(subject, w), "the weights at alpha = 0")

@@ -24,7 +24,8 @@ def test_planted_weights_are_recovered(subject, table):
     Catches: an added column; weights in reverse; a hidden penalty; a missing inverse; one slope
     fitted at a time.
 
-    Hint: The weights solve XᵀXw = Xᵀy. In numpy `@` is the matrix product, and `*` is not.
+    Hint: The weights solve XᵀXw = Xᵀy. In numpy `@` is the matrix product, and `*` is not. If
+    you solve by iteration, check that it has converged.
     """
     w = np.resize([2.0, -3.0, 0.5], table.p)
     expect.close(subject(table.X, table.X @ w), w, allowed(subject, w), "the weights")
