@@ -6,7 +6,7 @@ from overfit.polynomial.inputs import Floats
 
 from .result import History, Losses, shown
 from .result import HistoryVerdict as Verdict
-from .trend import Trend, measure, run_scale
+from .trend import Trend, measure, noise_scale, run_scale
 
 FEWEST_POINTS = 3
 # Changes are shares of how far the run fell; see `trend`.
@@ -82,9 +82,11 @@ class Run:
     def __init__(self, training: Losses, validation: Losses, keep: str) -> None:
         self.training, self.validation, self.keep = training, validation, keep
         trained, self.values = training.finite()[1], validation.finite()[1]
-        alike = [trained] if training.sign == validation.sign else []
+        alike = [trained] if training.sign == validation.sign and len(trained) > 1 else []
         self.scale = run_scale(*alike, self.values)
         self.train = measure(*training.finite(), max(self.scale, run_scale(trained)))
+        if not alike:  # a level curve on its own falls by nothing but its noise
+            self.scale = max(self.scale, noise_scale(self.values))
         self.held_out = measure(*validation.finite(), self.scale)
 
     def non_finite(self, unit: str) -> Finding | None:
@@ -118,24 +120,17 @@ class Run:
         return Verdict.OPTIMIZATION_FAILURE, evidence, cure
 
     def too_short(self) -> Finding | None:
-        """Fewer than three losses, or three whose verdict would hang on one stray point."""
         values, n = self.values, len(self.values)
+        if n >= FEWEST_POINTS:
+            return None
         evidence = f"A trend needs three validation losses, and this run has {n or 'none'}."
-        if self.held_out and n >= FEWEST_POINTS:
-            first, last = np.diff(self.held_out.points[-3:])
-            turn = (first > RISE and last < -RISE) or (last > RISE and not self.held_out.rise())
-            # A last step this small counts only if the first loss is an outlier.
-            dwarfed = abs(last) > FALL / n > np.ptp(values[1:]) / np.ptp(values)
-            if n > FEWEST_POINTS or not (turn or dwarfed):
-                return None
-            evidence = "Validation loss went {}, {}, {}: three points cannot tell that from noise."
         if not n:
             cure = "Log the loss on held-out data too."
         elif values[-1] > values.min():
             cure = f"{self.keep}, and validate more often to see whether the turn is real."
         else:
             cure = "Validate more often, or train longer."
-        return Verdict.INCONCLUSIVE, self.validation.say(evidence, *values), cure
+        return Verdict.INCONCLUSIVE, evidence, cure
 
     def course(self) -> Finding | None:
         """The verdict on a run whose validation loss clearly falls or has clearly risen."""
@@ -143,7 +138,8 @@ class Run:
         assert held_out is not None
         rise, rate = held_out.rise(), held_out.fall_rate(FALL)
         # After a warm-up or a restart the curve may be above its trough, yet about to pass it.
-        recovering = held_out.trough < np.median(held_out.positions) and rate > 2 * rise > 0
+        early = len(values) > FEWEST_POINTS and held_out.trough < np.median(held_out.positions)
+        recovering = early and rate > 2 * rise > 0
         if recovering or (rate and rise <= RISE and values.argmin() >= len(values) // 2):
             evidence = say("Validation loss is still falling, and ends at {}.", values[-1])
             return Verdict.IMPROVING, evidence, "Train longer."

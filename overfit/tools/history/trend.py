@@ -48,10 +48,10 @@ class Trend:
         """How far the curve ends above its trough, or zero if noise explains that."""
         width, level = self.width, self.smooth[-1]
         if width == 1 and len(self.points) > 2 and level <= np.sort(self.points)[1]:
-            # One low point before the end may be luck, unless a steady fall leads to a plain turn.
+            # One low point may be luck, unless the run starts there or turns after a steady fall.
             at, falls = self.points.argmin(), np.diff(self.points) < -PLAIN / 3
-            turn = float(level - self.points[at])
-            return turn if turn > PLAIN and falls[:at].all() and not falls[at:].any() else 0.0
+            believed = at == 0 or (falls[:at].all() and not falls[at:].any())
+            return float(level - self.points[at]) if believed else 0.0
         starts = [(self.smooth[i], 2 * i + 1) for i in range(width // 2)]
         troughs = [*starts, (self.smooth[width // 2 :].min(), width)]
         rises = [(level - low, self.margin(width, points)) for low, points in troughs]
@@ -103,27 +103,43 @@ def measure(positions: Floats, losses: Floats, scale: float) -> Trend | None:
     """The trend of finite losses, if there are at least two."""
     if len(losses) < 2:
         return None
-    if len(losses) > MOST_POINTS:
-        losses = np.array([_middle(block) for block in np.array_split(losses, MOST_POINTS)])
-        positions = np.array([block[-1] for block in np.array_split(positions, MOST_POINTS)])
-    # In a very short curve every point is a large part of the run, and none is a spike.
-    width = 1 if len(losses) < 7 else max(3, len(losses) // 6 | 1)
+    positions, losses = _blocks(positions), _blocks(losses)
+    width = _width(losses)
     level = _running_median(losses, width)
     heights = (losses - level.min()) / scale
     points = np.sign(heights) * np.log1p(np.abs(heights))
     smooth = _running_median(points, width)
-    return Trend(positions, level, points, smooth, _noise(points, width), width)
+    return Trend(positions, level, points, smooth, _noise(points), width)
 
 
 def run_scale(*curves: Floats) -> float:
     """How far the run fell. Its first twentieth can be anything, so the rest sets a limit.
 
+    That limit comes from the later fall or from the gap between the curves, and takes four points.
     A curve counts only below the last one's highest, as training may be a sum beside a mean.
     """
-    levels = [trend.level for losses in curves if (trend := measure(losses, losses, 1.0))]
+    levels = [_running_median(c, _width(c)) for c in map(_blocks, curves) if len(c) > 1]
     levels = [np.minimum(level, levels[-1].max()) for level in levels]
-    rest = _fall([level[1 + len(level) // 20 :] for level in levels])
-    return min(_fall(levels), START * rest or math.inf) or 1.0
+    rest, limit = [level[1 + len(level) // 20 :] for level in levels], 0.0
+    if sum(map(len, rest)) >= 4:
+        limit = START * max(_fall(rest), np.ptp([level.min() for level in rest]))
+    return min(_fall(levels), limit or math.inf) or 1.0
+
+
+def noise_scale(losses: Floats) -> float:
+    """The least scale on which a plain change stands clear of this curve's noise."""
+    return _noise(_blocks(losses)) * CLEAR / PLAIN
+
+
+def _blocks(values: Floats) -> Floats:
+    if len(values) <= MOST_POINTS:
+        return values
+    return np.array([_middle(block) for block in np.array_split(values, MOST_POINTS)])
+
+
+def _width(points: Floats) -> int:
+    """In a very short curve every point is a large part of the run, and none is a spike."""
+    return 1 if len(points) < 7 else max(3, len(points) // 6 | 1)
 
 
 def _fall(curves: list[Floats]) -> float:
@@ -145,11 +161,11 @@ def _running_median(points: Floats, width: int) -> Floats:
     return np.concatenate([start, middle, np.full(half, middle[-1])])
 
 
-def _noise(points: Floats, width: int) -> float:
+def _noise(points: Floats) -> float:
     """The standard deviation of one point, from how the later ones stray from their median."""
     if len(points) < 4:
         return 0.0
-    width = max(width, 3)
+    width = max(_width(points), 3)
     strays = np.abs(points - _running_median(points, width))[len(points) // 4 : -(width // 2)]
     # The largest are spikes, or the turn at the trough, and count as the next largest.
     cap = np.sort(strays)[-2 - len(strays) // 10]

@@ -56,8 +56,9 @@ def test_simulated_runs_get_the_verdict_they_were_built_for(verdict, twist):
         ([0.4, 0.5, 0.495], "overfit"),
         ([0.45, 0.35, 0.42], "overfit"),
         ([0.45, 0.38, 0.382], "plateau"),
-        ([0.45, 0.38, 0.40], "inconclusive"),
-        ([0.5, 0.9, 0.7], "inconclusive"),
+        ([0.45, 0.38, 0.42], "overfit"),
+        ([0.5, 0.9, 0.7], "overfit"),
+        ([0.5, 0.55, 0.42], "improving"),
         ([0.9, 0.8], "inconclusive"),
         ([], "inconclusive"),
         ([0.9, 0.8, 0.7, 0.6, INF], "optimization_failure"),
@@ -99,9 +100,27 @@ def test_three_epochs_overfit_only_if_training_loss_fell(train, verdict):
     assert overfit.history(train, [0.4, 0.52, 0.71]).verdict == verdict
 
 
-@pytest.mark.parametrize("last", [0.97, 1.03])
-def test_three_epochs_cannot_tell_a_small_last_step_from_a_huge_first_loss(last):
-    assert overfit.history([3.4, 0.55, 0.53], [3.5, 1, last]).verdict == "inconclusive"
+def test_three_epochs_of_fine_tuning_that_turn_up_are_overfit():
+    result = overfit.history([0.55, 0.35, 0.2], [0.45, 0.38, 0.40])
+    assert (result.verdict, result.best_epoch) == ("overfit", 1)
+
+
+@pytest.mark.parametrize("train", [[3.4, 0.55, 0.53], []])
+@pytest.mark.parametrize("rest", [[1, 0.97], [1, 1.03], [1, 0.99, 0.98]])
+def test_small_steps_after_a_large_one_are_a_plateau(train, rest):
+    train = train + train[-1:] * (len(rest) - 2)
+    assert overfit.history(train, [3.5, *rest]).verdict == "plateau"
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(0.7, "improving"), (1.3, "overfit")])
+def test_a_huge_first_loss_does_not_hide_a_step_as_large_as_the_gap(last, verdict):
+    assert overfit.history([340, 0.55, 0.53], [350, 1, last]).verdict == verdict
+
+
+@pytest.mark.parametrize("epochs", [12, 20])
+def test_a_level_validation_loss_on_its_own_is_a_plateau(epochs):
+    runs = 1 + 0.02 * np.random.default_rng(0).standard_normal((200, epochs))
+    assert [overfit.history([], run).verdict for run in runs].count("plateau") >= 160
 
 
 def test_a_run_that_patience_stopped_is_not_told_to_train_longer():
