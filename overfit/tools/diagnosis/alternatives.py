@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 from overfit.polynomial.inputs import Floats
 
 from .estimators import predictor
-from .hyperparameters import BOOSTING, belongs
 from .report import Change
 from .sweeps import Candidate
 from .trials import Trials
@@ -50,8 +49,10 @@ def measure_baseline(trials: Trials) -> Baseline:
     return Baseline(error, by_split, max(1e-300, 1e-12 * error))
 
 
-def boosting(model: Pipeline, classify: bool, rows: int, is_sparse: bool) -> Candidate:
-    """Gradient boosting, as the richer family."""
+def boosting(
+    model: Pipeline, classify: bool, rows: int, is_sparse: bool, richer: bool
+) -> Candidate:
+    """Gradient boosting. Unless it is the richer family, it is a tamer or a looser model."""
     shape = {"learning_rate": 0.15, "min_samples_leaf": min(max(rows // 40, 2), 20)}
     kind = "Classifier" if classify else "Regressor"
     if is_sparse:
@@ -61,10 +62,8 @@ def boosting(model: Pipeline, classify: bool, rows: int, is_sparse: bool) -> Can
         family = getattr(ensemble, f"HistGradientBoosting{kind}")
         other = family(max_iter=60, max_depth=depth, max_bins=63, early_stopping=False, **shape)
     other.set_params(random_state=0)
-    path, last = predictor(model)
-    # Beside another booster it is no richer family, only a tamer or a looser one.
-    change = None if belongs(last, *BOOSTING) else Change.RICHER_FAMILY
-    return Candidate("gradient boosting", " ".join(repr(other).split()), change, {path: other})
+    change, parameters = Change.RICHER_FAMILY if richer else None, {predictor(model)[0]: other}
+    return Candidate("gradient boosting", " ".join(repr(other).split()), change, parameters)
 
 
 def ridge(model: Pipeline, is_sparse: bool) -> Candidate:

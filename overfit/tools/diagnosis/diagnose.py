@@ -18,6 +18,7 @@ from .losses import choose_loss
 from .regions import find_regions, row_errors
 from .report import Forecast, Lever, Report, Verdict
 from .sample import draw_sample, read_data
+from .shift import find_shift
 from .study import Study
 from .sweeps import Capacity
 from .target import DEFECT, fails_tiny_subset, read_target
@@ -27,6 +28,7 @@ from .verdicts import judge
 MAX_ROWS = 20_000
 GIVE_TEST = "to judge the fit itself, give its training rows and test=(X_test, y_test)"
 AGAINST_CHANCE = "; gains in a low score are measured against chance"
+EXPLAINED_BY_SHIFT = Verdict.NO_SKILL, Verdict.BEST_AVAILABLE, Verdict.INCONCLUSIVE
 UNTRAINED = Forecast("its effect cannot be forecast until training converges.")
 
 
@@ -97,6 +99,11 @@ def _report(study: Study, target: float | None) -> Report:
     train, validation = evidence.train, evidence.validation
     errors = row_errors(sample, trials.scores[OWN])
     warnings = [*cautions(sample, trials.loss, errors), *study.warnings]
+    if shift := find_shift(trials, evidence):
+        if verdict in EXPLAINED_BY_SHIFT:
+            verdict, explanation = Verdict.INCONCLUSIVE, shift
+        else:
+            warnings.append(shift)
 
     suspect = train > (0.9 * study.baseline.error if target is None else target)
     defect = suspect and not evidence.diverged and fails_tiny_subset(trials, study.sweeps)

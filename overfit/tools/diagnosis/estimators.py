@@ -81,8 +81,12 @@ def parts(model: Pipeline) -> Iterator[tuple[str, Any]]:
 
 
 def _fitted_parts(model: Pipeline) -> dict[str, Any]:
-    """The parts by path. Where a wrapper has fitted a copy of its regressor, that copy."""
-    return dict([*parts(model), predictor(model)])
+    """The parts by path. Where a wrapper, a stack or a vote has fitted a copy of one, that copy."""
+    found = dict([*parts(model), predictor(model)])
+    for path, part in list(found.items()):
+        for member in getattr(part, "named_estimators_", {}).items():
+            found |= {f"{path}__{p}": x for p, x in _fitted_parts(Pipeline([member])).items()}
+    return found
 
 
 def predictor(model: Any) -> tuple[str, Any]:
@@ -114,9 +118,19 @@ def weight_keyword(model: Any) -> str | None:
     inner = model.estimator if belongs(model, "BaseSearchCV") else getattr(model, "regressor", None)
     if inner is not None:
         return weight_keyword(inner)
+    members = [member for _, member in getattr(model, "estimators", ()) if member != "drop"]
+    if not all(map(weight_keyword, members)):
+        return None
     taken = signature(model.fit).parameters.values()
     takes = any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in taken)
     return "sample_weight" if takes else None
+
+
+class WeightedPipeline(Pipeline):  # type: ignore[misc]
+    """A pipeline that takes plain `sample_weight`, which is what a stack or a vote hands on."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any) -> Any:
+        return super().fit(X, y, **{str(weight_keyword(self)): sample_weight})
 
 
 def tunes_itself(part: Any) -> bool:

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from .estimators import predictor, unwrapped, weight_keyword
+from .estimators import WeightedPipeline, parts, predictor, unwrapped, weight_keyword
 from .hyperparameters import belongs
 from .losses import Loss
 from .sample import Data, Split
@@ -57,27 +57,31 @@ def quietly() -> Iterator[None]:
 def prepare(model: Pipeline, cut: int, data: Data, split: Split) -> Fold | Score:
     """Cut out a split's rows, and pass them through the model's first `cut` steps."""
     train, test = split
-    parts = list(map(data.take, (train, train[:: math.ceil(len(train) / SCORED_ROWS)], test)))
-    inputs = [part.x for part in parts]
+    subsets = list(map(data.take, (train, train[:: math.ceil(len(train) / SCORED_ROWS)], test)))
+    inputs = [part.x for part in subsets]
     try:
         with quietly():
             if _takes_kernel(model):
                 inputs = [part[:, train] for part in inputs]
             if cut:
-                head = _with_groups(clone(model[:cut]), parts[0])
+                head = _with_groups(clone(model[:cut]), subsets[0])
                 # fit_transform may differ from transform, as it does for a target encoder.
-                first = head.fit_transform(inputs[0], parts[0].y)
+                first = head.fit_transform(inputs[0], subsets[0].y)
                 inputs = [first, *map(head.transform, inputs[1:])]
     except Exception as error:  # a user's step can raise anything
         return _failed(error)
-    return Fold(*(replace(part, x=x) for part, x in zip(parts, inputs, strict=True)))
+    return Fold(*(replace(part, x=x) for part, x in zip(subsets, inputs, strict=True)))
 
 
 def fit(steps: Pipeline, candidate: Candidate, data: Data) -> Any:
     """The candidate, fitted with the rows' weights and groups."""
-    model = unwrapped(_with_groups(candidate.applied_to(steps), data))
-    data = copy.deepcopy(data)  # the rows are reused, and a fit may work in place
+    steps = _with_groups(candidate.applied_to(steps), data)
+    model, data = unwrapped(steps), copy.deepcopy(data)  # a fit may work on the rows in place
     keyword = data.weights is not None and weight_keyword(model)
+    for _, part in parts(steps) if keyword else ():
+        for name, member in getattr(part, "estimators", ()):
+            if isinstance(member, Pipeline):
+                part.set_params(**{name: WeightedPipeline(member.steps)})
     with quietly():
         model.fit(data.x, data.y, **({keyword: data.weights} if keyword else {}))
     return model

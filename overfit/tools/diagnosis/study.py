@@ -189,14 +189,9 @@ class Study:
         if self.trials.sample.y.ndim > 1:
             self.not_tried.append("A richer family: gradient boosting takes one column of y.")
             return []
-        if self._has_capacity_to_spare(found):
-            self.not_tried.append(
-                "A richer family: the model already fits its training rows far better than new "
-                "ones, so it is not short of capacity. Another kind of model may still do better."
-            )
-            return []
-        classify = self.trials.loss.classify
-        levers = self._try(alternatives.boosting(self.model, classify, self._rows, self._sparse))
+        richer = not (belongs(self._last, *BOOSTING) or self._memorises(found))
+        shape = self.trials.loss.classify, self._rows, self._sparse
+        levers = self._try(alternatives.boosting(self.model, *shape, richer))
         if found.exact and levers:
             # Folds overstate a polynomial's error, so boosting must beat the closed form too.
             share = levers[0].validation_error / found.validation
@@ -206,13 +201,12 @@ class Study:
             return [replace(levers[0], gain=gain, standard_error=spread, clear=clear)]
         return levers
 
-    def _has_capacity_to_spare(self, found: Evidence) -> bool:
-        """Whether a low training error rules out underfitting. One that is zero anyway cannot."""
-        # A forest is a sum of trees as boosting is, so it gets the benefit of a smaller gap.
-        low = found.validation * (1 / 3 if belongs(self._last, "BaseForest") else FITTED)
-        if found.train >= low or found.lead <= 1 or belongs(self._last, *BOOSTING):
+    def _memorises(self, found: Evidence) -> bool:
+        """Whether training error is next to nothing, and holding the model back might help."""
+        low = FITTED * found.validation
+        if found.train >= low or found.lead <= 1:
             return False
         held_back = [x for x in found.levers if x.change is Change.LESS_CAPACITY]
-        may_overfit = not held_back or max(x.gain + x.standard_error for x in held_back) > 0.15
-        responds = not held_back or max(x.train_error for x in held_back) >= low
-        return responds and (may_overfit or found.train > self.baseline.floor)
+        responds = any(x.train_error >= low for x in held_back)  # not zero by construction
+        may_help = any(x.gain + x.standard_error > 0.15 for x in held_back)
+        return not held_back or (responds and may_help)

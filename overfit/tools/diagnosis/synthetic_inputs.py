@@ -9,12 +9,11 @@ Ranks are too coarse for a column that is nearly a weighted sum of others, and a
 such columns is wild wherever they part. So only its remainder is drawn, and the sum is added back.
 """
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse, special
+from scipy import linalg, sparse, special, stats
 from scipy.spatial.distance import cdist
 from sklearn.utils import _safe_indexing
 
@@ -25,6 +24,8 @@ from .sample import Sample
 
 SHRINKAGES = (1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 BLURS = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.9, 1.0)
+# Quantile functions of a lower tail: uniform, triangular, normal and exponential.
+TAILS = (np.positive, np.sqrt, special.ndtri, np.log)
 NEARLY = 0.1  # the share of a column's variance that the others may leave unexplained
 JUDGES = 200  # rows whose likelihood picks the blur
 
@@ -64,15 +65,29 @@ def as_inputs(sample: Sample, new: list[Column]) -> Any:
 def quantiles(values: Floats, places: Floats) -> Floats:
     """Where new values would fall: equally often in each gap between those seen.
 
-    A random sample also has a gap beyond each end. An even grid was chosen, and has none.
+    A random sample also has a tail beyond each end. An even grid was chosen, and has none.
     """
-    edges = np.sort(values)
+    edges, n = np.sort(values), len(values)
     steps = np.diff(np.unique(edges))
-    if len(steps) and np.ptp(steps) > 0.01 * steps.mean():
-        k = math.isqrt(len(edges))
-        low, high = edges[[0, -1]] + (edges[[0, -1]] - edges[[k, -k - 1]]) / k
-        edges = np.concatenate([[low], edges, [high]])
-    return np.asarray(np.interp(places, np.linspace(0, 1, len(edges)), edges))
+    if n < 3 or not len(steps) or np.ptp(steps) <= 0.01 * steps.mean():
+        return np.asarray(np.interp(places, np.linspace(0, 1, n), edges))
+    inside = np.interp(places * (n + 1), np.arange(1, n + 1), edges)
+    return np.asarray(inside - _tail(edges, places) + _tail(-edges[::-1], 1 - places))
+
+
+def _tail(edges: Floats, places: Floats) -> Floats:
+    """How far below the lowest edge these places lie, in the tail that fits the lower half best.
+
+    A gap between neighbours is about exponential, with a mean that the quantile function gives up
+    to a scale. The likeliest tail has the least product of those means.
+    """
+    half = len(edges) // 2 + 1
+    gaps, seen = np.diff(edges[:half]), np.arange(1, half + 1) / (len(edges) + 1)
+    widths = np.diff([tail(seen) for tail in TAILS])
+    scales = np.mean(gaps / widths, axis=1)
+    best = int(np.argmin(scales * stats.gmean(widths, axis=1)))
+    beyond = TAILS[best](seen[0]) - TAILS[best](np.clip(places, 1e-9, seen[0]))
+    return np.asarray(scales[best] * beyond)
 
 
 def _unmix(centred: Floats) -> tuple[Floats, Floats]:

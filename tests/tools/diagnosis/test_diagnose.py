@@ -68,7 +68,9 @@ class Smoother(RegressorMixin, BaseEstimator):
         (DecisionTreeRegressor(min_samples_leaf=3), plane(noise=0.3), "underfit"),  # by boosting
         (LinearRegression(), plane(60, inputs=40), "overfit"),
         (GradientBoostingRegressor(n_estimators=3), wave(100), "underfit"),
-        (RandomForestRegressor(20), plane(noise=0.3), "best_available"),
+        (RandomForestRegressor(20), plane(noise=1.5), "best_available"),
+        (RandomForestRegressor(20), plane(400, noise=0.3), "underfit"),  # by boosting
+        (DecisionTreeRegressor(), plane(400, noise=0.7), "overfit"),  # by boosting too
         (MLPRegressor(max_iter=1, learning_rate_init=0.01), plane(80), "optimization_failure"),
         (SGDRegressor(), (plane()[0] * 1e3, plane()[1]), "optimization_failure"),
         (MLPRegressor(solver="sgd", learning_rate_init=1e3), plane(40), "optimization_failure"),
@@ -93,6 +95,20 @@ def test_the_15_point_sine_on_most_draws(degree, verdict):
     model = overfit.PolynomialRegression(degree)
     verdicts = Counter(diagnose(model, x, y).verdict for y in draws)
     assert verdicts[verdict] >= 3
+
+
+@pytest.mark.parametrize(("inputs", "verdict"), [("normal", "overfit"), ("uniform", "good")])
+def test_a_high_degree_is_judged_by_the_tails_of_its_inputs_on_most_draws(inputs, verdict):
+    verdicts = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        x = getattr(rng, inputs)(size=20_200)
+        y = x**2 + 0.3 * rng.normal(size=len(x))
+        fits = (overfit.fit(x[:200], y[:200], degree) for degree in (6, 2))
+        high, right = (np.mean((fit.predict(x[200:]) - y[200:]) ** 2) for fit in fits)
+        if (high > 1.3 * right) if verdict == "overfit" else (high < 1.1 * right):
+            verdicts.append(diagnose(overfit.PolynomialRegression(6), x[:200], y[:200]).verdict)
+    assert verdicts.count(verdict) > len(verdicts) / 2 > 3
 
 
 def test_a_model_with_no_training_error_is_not_underfit_if_less_capacity_helps_too():
@@ -143,8 +159,10 @@ def test_every_lever_agrees_with_refitting_the_slow_way(model):
 
 
 def test_an_unknown_family_says_what_it_could_not_try():
-    report = diagnose(Smoother(1e-4), *wave())
+    x, y = wave()
+    report = diagnose(Smoother(1e-4), x, y + np.sin(60 * x[:, 0]))  # too fine for boosting
     assert report.verdict is Verdict.INCONCLUSIVE
+    assert diagnose(Smoother(1e-4), x, y).verdict == "overfit"  # boosting does better
     assert "Smoother" in report.not_tried[0]
     assert diagnose(GaussianProcessRegressor(alpha=0.1), *wave(60)).validation_error < 0.2
 

@@ -9,7 +9,7 @@ import pytest
 import sklearn
 from scipy import sparse
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import StackingRegressor
+from sklearn.ensemble import StackingRegressor, VotingRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
@@ -128,6 +128,7 @@ def test_a_fitted_model_is_judged_by_its_own_errors(form):
     assert report.standard_error == pytest.approx(errors.std() / 200**0.5, rel=0.5)
     assert pickle.dumps(model) == before
     assert not warned(report, "refitted")
+    assert "unlike" not in str(report)
 
 
 def test_without_a_test_set_a_fitted_model_is_refitted_and_a_frozen_one_refused():
@@ -156,8 +157,42 @@ def test_weights_count_in_the_fits_and_in_the_errors(model):
     assert not any(region.stands_out for region in report.regions)
 
 
-def test_a_model_that_takes_no_weights_is_said_to():
-    report = diagnose(KNeighborsRegressor(), *wave(60), sample_weight=np.arange(60), cv=2)
+@pytest.mark.parametrize("ensemble", [StackingRegressor, VotingRegressor])
+def test_weights_reach_the_pipelines_in_an_ensemble(ensemble):
+    x, y = plane()
+    trusted = x[:, 3] < 0.7
+    model = ensemble([("line", scaled(Ridge())), ("other", "drop")])
+    report = diagnose(model, x, y + 30 * ~trusted, sample_weight=trusted + 1e-9, cv=2)
+    assert report.validation_error == pytest.approx(1, rel=0.3)
+    assert not warned(report, "failed")
+
+
+@pytest.mark.parametrize("ensemble", [StackingRegressor, VotingRegressor])
+def test_a_search_inside_an_ensemble_is_judged_from_what_it_chose(ensemble):
+    model = ensemble([("line", scaled(GridSearchCV(Ridge(), {"alpha": [1e5]}, cv=2)))])
+    report = diagnose(model, *plane(), cv=2)
+    assert report.own_settings == (("line__gridsearchcv__alpha", 1e5),)
+
+
+@pytest.mark.parametrize("offset", [1.5, 4], ids=["a wide gap", "worse than a constant"])
+def test_a_shifted_test_set_is_named_as_the_cause(offset):
+    (x, y), (x_test, y_test) = plane(), plane(seed=1)
+    report = diagnose(Ridge().fit(x, y), x, y, test=(x_test, y_test + offset))
+    assert report.verdict == "inconclusive"
+    assert report.explanation.startswith("The test set is unlike the training rows")
+
+
+def test_a_shift_does_not_excuse_a_model_that_has_no_skill_anywhere():
+    x, y = plane()[0], plane(seed=1)[1]
+    report = diagnose(Ridge().fit(x[:100], y[:100]), x[:100], y[:100], test=(x[100:], y[100:] + 4))
+    assert report.verdict == "no_skill"
+
+
+@pytest.mark.parametrize(
+    "model", [KNeighborsRegressor(), VotingRegressor([("near", KNeighborsRegressor())])], ids=repr
+)
+def test_a_model_that_takes_no_weights_is_said_to(model):
+    report = diagnose(model, *wave(60), sample_weight=np.arange(60), cv=2)
     assert warned(report, "takes no weights")
 
 
