@@ -7,12 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn import dummy, ensemble
 from sklearn.linear_model import RidgeCV
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from overfit.polynomial.inputs import Floats
 
-from .estimators import predictor
 from .report import Change
 from .sweeps import Candidate
 from .trials import Trials
@@ -49,9 +48,7 @@ def measure_baseline(trials: Trials) -> Baseline:
     return Baseline(error, by_split, max(1e-300, 1e-12 * error))
 
 
-def boosting(
-    model: Pipeline, classify: bool, rows: int, is_sparse: bool, richer: bool
-) -> Candidate:
+def boosting(path: str, classify: bool, rows: int, is_sparse: bool, richer: bool) -> Candidate:
     """Gradient boosting. Unless it is the richer family, it is a tamer or a looser model."""
     shape = {"learning_rate": 0.15, "min_samples_leaf": min(max(rows // 40, 2), 20)}
     kind = "Classifier" if classify else "Regressor"
@@ -62,20 +59,18 @@ def boosting(
         family = getattr(ensemble, f"HistGradientBoosting{kind}")
         other = family(max_iter=60, max_depth=depth, max_bins=63, early_stopping=False, **shape)
     other.set_params(random_state=0)
-    change, parameters = Change.RICHER_FAMILY if richer else None, {predictor(model)[0]: other}
-    return Candidate("gradient boosting", " ".join(repr(other).split()), change, parameters)
+    change = Change.RICHER_FAMILY if richer else None
+    return Candidate("gradient boosting", " ".join(repr(other).split()), change, {path: other})
 
 
-def ridge(model: Pipeline, is_sparse: bool) -> Candidate:
+def ridge(path: str, is_sparse: bool) -> Candidate:
     """A penalty for ordinary least squares, which has none to turn up."""
     other = make_pipeline(StandardScaler(with_mean=not is_sparse), RidgeCV(np.logspace(-3, 5, 17)))
-    parameters = {predictor(model)[0]: other}
-    return Candidate("a ridge penalty (RidgeCV)", None, Change.LESS_CAPACITY, parameters)
+    return Candidate("a ridge penalty (RidgeCV)", None, Change.LESS_CAPACITY, {path: other})
 
 
-def scaling(model: Pipeline, is_sparse: bool) -> Candidate:
+def scaling(path: str, last: Any, is_sparse: bool) -> Candidate:
     """The same model on standardised columns."""
-    path, last = predictor(model)
     scaled = make_pipeline(StandardScaler(with_mean=not is_sparse), last)
     return Candidate("standardised columns", parameters={path: scaled})
 

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 from sklearn.metrics import pairwise_distances
+
+from overfit.polynomial.inputs import Floats, Indices
 
 from .columns import Column, read_column, read_columns, standardized
 from .losses import ERROR_RATE, MSE, Loss
@@ -19,7 +19,7 @@ NEIGHBOURS = 25
 TIME_WORDS = re.compile(r"(^|[^a-z])(t|(date)?time(stamp)?|date|day|week|month|year)s?($|[^a-z])")
 
 
-def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterator[str]:
+def cautions(sample: Sample, loss: Loss, errors: Floats) -> Iterator[str]:
     """Warnings about the sample. `errors` are each row's, when held out."""
     rows = len(sample.y)
     if rows < sample.rows_given:
@@ -41,7 +41,7 @@ def cautions(sample: Sample, loss: Loss, errors: NDArray[np.float64]) -> Iterato
         yield from _few_rows_decide(errors * sample.data.weights_or_ones)
 
 
-def _few_rows_decide(errors: NDArray[np.float64]) -> Iterator[str]:
+def _few_rows_decide(errors: Floats) -> Iterator[str]:
     worst, total = np.sort(np.nan_to_num(errors))[-3:].sum(), np.nansum(errors)
     if worst > 0.75 * total:
         yield (
@@ -54,7 +54,7 @@ def _giveaways(sample: Sample) -> Iterator[str]:
     """Columns that, once sorted, put nearly every row beside one with the same y."""
     ranks = stats.rankdata(read_columns(sample.y)[0].values)
 
-    def misses(order: NDArray[np.intp]) -> float:
+    def misses(order: Indices) -> float:
         steps = np.diff(ranks[order]) != 0 if sample.classes else np.diff(ranks[order]) ** 2
         return float(np.minimum(steps[1:], steps[:-1]).sum())
 
@@ -79,7 +79,7 @@ def _split_groups(sample: Sample) -> Iterator[str]:
             )
 
 
-def _hidden_classes(classes: Column, errors: NDArray[np.float64]) -> Iterator[str]:
+def _hidden_classes(classes: Column, errors: Floats) -> Iterator[str]:
     overall = np.nanmean(errors)
     hidden = []
     for code, label in enumerate(classes.levels):
@@ -105,9 +105,8 @@ def _twins(sample: Sample) -> Iterator[str]:
     splits = sample.splits[: sample.folds][:: math.ceil(sample.folds / 10)]
     probes = [(train, rng.permutation(test)[: PROBES // len(splits)]) for train, test in splits]
 
-    def jumps(points: NDArray[np.float64]) -> NDArray[np.float64]:
-        found = [_sharpest_jump(points[test], points[train]) for train, test in probes]
-        return np.concatenate(found)
+    def jumps(points: Floats) -> Floats:
+        return np.hstack([_sharpest_jump(points[test], points[train]) for train, test in probes])
 
     seen = jumps(points)
     close = np.mean(seen < 0.1)
@@ -126,9 +125,7 @@ def _twins(sample: Sample) -> Iterator[str]:
         )
 
 
-def _sharpest_jump(
-    held_out: NDArray[np.float64], train: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _sharpest_jump(held_out: Floats, train: Floats) -> Floats:
     """For each row, the least ratio of one neighbour's distance to the next one's."""
     distances = pairwise_distances(held_out, train)
     count = min(NEIGHBOURS, max(len(train) // 10, 1))
@@ -139,7 +136,10 @@ def _sharpest_jump(
 
 
 def _sign_of_time(sample: Sample) -> str | None:
-    ordered = [c for c in (*sample.columns, *_index(sample.data.x)) if _is_sorted(c.values)]
+    x = sample.data.x
+    index = [read_column("the index", x.index)] if hasattr(x, "iloc") else []
+    columns = [*sample.columns, *(column for column in index if column.is_date)]
+    ordered = [column for column in columns if _is_sorted(column.values)]
     for column in ordered:
         if column.is_date or TIME_WORDS.search(str(column.name).lower()):
             return f"they are sorted by {column.name!r}"
@@ -156,12 +156,6 @@ def _sign_of_time(sample: Sample) -> str | None:
     return None
 
 
-def _index(x: Any) -> list[Column]:
-    """A data frame's index, if it holds dates."""
-    index = read_column("the index", x.index) if hasattr(x, "iloc") else None
-    return [index] if index and index.is_date else []
-
-
-def _is_sorted(values: NDArray[np.float64]) -> bool:
+def _is_sorted(values: Floats) -> bool:
     steps = np.diff(values[~np.isnan(values)])
     return bool(np.count_nonzero(steps) > 1 and ((steps >= 0).all() or (steps <= 0).all()))

@@ -26,6 +26,10 @@ class Column:
     levels: tuple[str, ...] = ()
     is_date: bool = False
 
+    @property
+    def is_category(self) -> bool:
+        return bool(self.levels) and not self.is_date
+
 
 def read_columns(x: Any) -> list[Column]:
     """The columns of an array, data frame or list. A very wide matrix gives projections."""
@@ -57,7 +61,7 @@ def standardized(columns: list[Column]) -> NDArray[np.float64]:
     points = np.zeros((len(columns[0].values), len(columns)))
     for axis, column in zip(points.T, columns, strict=True):
         values = column.values
-        if column.levels and not column.is_date:
+        if column.is_category:
             values = rng.permutation(len(column.levels))[values.astype(int)].astype(float)
         known = ~np.isnan(values)
         if known.any() and (spread := values[known].std()) > 0:

@@ -38,12 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--target", type=float, metavar="ERROR", help="the error that would be good enough")
     add("--cv", type=int, metavar="K", help="K shuffled folds (default: 5 or 10, repeated)")
     add("--jobs", type=int, metavar="N", help="processes to fit in, or -1 for all cores")
-    add(
-        "--max-rows",
-        type=int,
-        metavar="N",
-        help="subsample a longer table to N rows (default: 20000)",
-    )
+    add("--max-rows", type=int, metavar="N", help="subsample to N rows (default: 20000)")
     add_output_options(parser)
     add_table_options(parser)
 
@@ -56,8 +51,10 @@ def run(args: argparse.Namespace) -> int:
     from .table import read_problem
 
     check_target(args.plot, args.table)
-    problem = read_problem(args)
-    model = preset(args.model, problem.classify, args.set, problem.x)
+    x, y, groups, classify = read_problem(args)
+    model = preset(args.model, classify, args.set, x)
+    options = {name: getattr(args, name) for name in ("cv", "scoring", "target")}
+    options["max_rows"] = MAX_ROWS if args.max_rows is None else args.max_rows
     with tqdm(desc="fitting", unit="fit", leave=False, disable=None) as bar:
 
         def advance(done: int, planned: int) -> None:
@@ -65,18 +62,7 @@ def run(args: argparse.Namespace) -> int:
             bar.update(done - bar.n)
 
         try:
-            report = diagnose(
-                model,
-                problem.x,
-                problem.y,
-                problem.groups,
-                args.cv,
-                args.scoring,
-                args.target,
-                args.jobs,
-                max_rows=MAX_ROWS if args.max_rows is None else args.max_rows,
-                progress=advance,
-            )
+            report = diagnose(model, x, y, groups, n_jobs=args.jobs, progress=advance, **options)
         except ValueError as error:
             raise ValueError(f"{args.table}: {error}") from error
     return present(args, report.plot, report.to_dict, lambda: str(report))

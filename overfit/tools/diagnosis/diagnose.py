@@ -114,9 +114,7 @@ def _report(study: Study, target: float | None) -> Report:
             f"The best of {len(evidence.levers)} settings tried has an optimistic score, as the "
             "same rows chose it. Confirm it on rows that played no part here."
         )
-    outlook = UNTRAINED
-    if not evidence.diverged:
-        outlook = forecast(trials, evidence, study.baseline)
+    outlook = UNTRAINED if evidence.diverged else forecast(trials, evidence, study.baseline)
     if verdict is Verdict.BEST_AVAILABLE and not outlook.flat:
         explanation += " The lever that is left is more data."
     best: dict[str, Lever] = {}

@@ -39,9 +39,8 @@ MODELS: dict[str, tuple[Any, Any]] = {
 def preset(name: str, classify: bool, settings: Sequence[str], x: pl.DataFrame) -> Any:
     """The named model behind a step that fills gaps, standardises numbers and encodes text."""
     if MODELS[name][classify] is None:
-        raise ValueError(
-            f"--model {name} cannot do {'classification' if classify else 'regression'}"
-        )
+        task = "classification" if classify else "regression"
+        raise ValueError(f"--model {name} cannot do {task}")
     model = _configured(name, clone(MODELS[name][classify]), settings)
     complete = all(column.dtype.is_numeric() and not column.has_nulls() for column in x)
     if name == "polynomial" and complete:

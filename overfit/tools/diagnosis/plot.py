@@ -31,11 +31,8 @@ def _draw_settings(axes: Any, report: "Report") -> None:
     """The setting with the best lever; without any, the model beside its alternatives."""
     own = dict(report.own_settings)
     setting = next((lever.setting for lever in report.levers if lever.setting in own), None)
-    mine: tuple[Any, float, float] = (
-        own[setting] if setting else "as given",
-        report.train_error,
-        report.validation_error,
-    )
+    place: Any = own[setting] if setting else "as given"
+    mine = place, report.train_error, report.validation_error
     points = [mine] + [
         (lever.value if setting else lever.label, lever.train_error, lever.validation_error)
         for lever in report.tried

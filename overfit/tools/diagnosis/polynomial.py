@@ -106,11 +106,8 @@ def closed_forms(model: Pipeline, sample: Sample, baseline: Baseline) -> Evidenc
 
 def _as_polynomial(model: Pipeline, sample: Sample) -> tuple[str, int, Floats] | None:
     """The degree's parameter, the degree and the inputs, if the model predicts as `fit` does."""
-    steps = [
-        (name, step)
-        for name, step in model.steps
-        if not belongs(step, "StandardScaler", "MinMaxScaler")
-    ]
+    scalers = "StandardScaler", "MinMaxScaler"
+    steps = [(name, step) for name, step in model.steps if not belongs(step, *scalers)]
     if not steps or not belongs(steps[0][1], "PolynomialRegression", "PolynomialFeatures"):
         return None
     solver = steps[-1][1]

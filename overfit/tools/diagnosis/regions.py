@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special, stats
+
+from overfit.polynomial.inputs import Floats, Indices
 
 from .columns import Column
 from .evaluate import Score
@@ -20,7 +21,7 @@ SHOWN = 12  # regions of one column
 COLUMNS_SHOWN = 2
 
 
-def row_errors(sample: Sample, scores: Sequence[Score]) -> NDArray[np.float64]:
+def row_errors(sample: Sample, scores: Sequence[Score]) -> Floats:
     """Each row's mean error when held out; NaN for a row that never was."""
     total, times = np.zeros((2, len(sample.y)))
     for (_, test), score in zip(sample.splits, scores, strict=True):
@@ -30,7 +31,7 @@ def row_errors(sample: Sample, scores: Sequence[Score]) -> NDArray[np.float64]:
     return np.divide(total, times, out=np.full_like(total, np.nan), where=times > 0)
 
 
-def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, ...]:
+def find_regions(sample: Sample, errors: Floats) -> tuple[Region, ...]:
     """Classes, groups and the most telling inputs, the most uneven of them first."""
     weights = sample.data.weights_or_ones * ~np.isnan(errors)
     seen = weights > 0
@@ -51,21 +52,17 @@ def find_regions(sample: Sample, errors: NDArray[np.float64]) -> tuple[Region, .
 
 
 def _split(
-    column: Column,
-    weights: NDArray[np.float64],
-    errors: NDArray[np.float64],
-    tamed: Sequence[NDArray[np.float64]],
-    critical: float,
+    column: Column, weights: Floats, errors: Floats, tamed: Sequence[Floats], critical: float
 ) -> tuple[float, list[Region]]:
     """The column's highest z-score, and its regions. `errors` skips the rows of weight 0."""
     codes, labels = _bins(column)
     codes, weights = codes[weights > 0], weights[weights > 0]
     rows, mass, squares = (np.bincount(codes, w, len(labels)) for w in (None, weights, weights**2))
 
-    def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def means(values: Floats) -> Floats:
         return np.bincount(codes, weights * values, len(labels)) / (mass + 1e-300)
 
-    def z_scores(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def z_scores(values: Floats) -> Floats:
         values = values - np.mean(weights * values)
         shares = squares / (mass**2 + 1e-300) - np.mean(weights**2) / len(values)
         spread = np.sqrt(np.mean(weights * values**2) * shares)
@@ -76,31 +73,20 @@ def _split(
     ratio = error / np.mean(weights * errors)
     critical += math.log(max(len(labels) / BINS, 1)) / 2
     shown = np.sort([k for k in np.lexsort([-error, -z]) if rows[k]][:SHOWN])
-    return float(z.max()), [
-        Region(
-            str(column.name),
-            labels[k],
-            int(rows[k]),
-            float(error[k]),
-            float(ratio[k]),
-            bool(z[k] > critical and ratio[k] > 1.3),
-        )
-        for k in shown
-    ]
+    high = (z > critical) & (ratio > 1.3)
+    figures = [*zip(labels, *(a.tolist() for a in (rows, error, ratio, high)), strict=True)]
+    return float(z.max()), [Region(str(column.name), *figures[k]) for k in shown]
 
 
-def _bins(column: Column) -> tuple[NDArray[np.intp], list[str]]:
+def _bins(column: Column) -> tuple[Indices, list[str]]:
     """Categories as they are, and numbers and dates in fifths."""
     values = column.values
-    if column.levels and not column.is_date:
+    if column.is_category:
         return values.astype(np.intp), [repr(level) for level in column.levels]
     known = ~np.isnan(values)
-    distinct = np.unique(values[known])
-    if len(distinct) <= BINS:
-        starts = distinct
-    else:
-        shares = np.arange(BINS) / BINS
-        starts = np.unique(np.quantile(values[known], shares, method="higher"))
+    starts = np.unique(values[known])
+    if len(starts) > BINS:
+        starts = np.unique(np.quantile(values[known], np.arange(BINS) / BINS, method="higher"))
     codes = np.where(known, np.searchsorted(starts, values, side="right") - 1, len(starts))
 
     def text(value: float) -> str:

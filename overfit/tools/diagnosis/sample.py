@@ -131,7 +131,9 @@ def draw_sample(data: Data, test: Data | None, cv: Any, classify: bool, max_rows
         raise ValueError("X has no columns")
     if shuffled:
         folds, repeats = _plan(cv, len(y), groups)
-        splits = _shuffled_splits(_by_content(columns, y), groups, classes, folds, repeats)
+        # Rows are sorted by what they hold, so that the caller's order cannot change the folds.
+        by_content = np.lexsort([column.values for column in (*columns, *read_columns(y))])
+        splits = _shuffled_splits(by_content, groups, classes, folds, repeats)
     else:
         splits = _given_splits(cv, x, y, data.groups)
         folds = len(splits)
@@ -219,11 +221,6 @@ def _subsample(rows: int, limit: int, groups: Column | None, classes: Column | N
     if groups and len(groups.levels) * limit / rows < FEWEST_GROUPS_KEPT:
         groups = None
     return np.sort(_fair_order(np.arange(rows), groups, classes, np.random.default_rng(0))[:limit])
-
-
-def _by_content(columns: list[Column], y: NDArray[Any]) -> Rows:
-    """Rows sorted by what they hold, so that the caller's order cannot change the folds."""
-    return np.lexsort([column.values for column in (*columns, *read_columns(y))])
 
 
 def _plan(cv: Any, rows: int, groups: Column | None) -> tuple[int, int]:

@@ -89,27 +89,22 @@ class Simulation:
     def _place(self, values: Any) -> Floats:
         if not self.trials.loss.classify:
             return np.reshape(values, (-1, 1)).astype(float)
-        classes = np.unique(self.trials.sample.y)
-        return np.asarray(
-            (np.reshape(values, (-1, 1)) == classes) @ helmert(len(classes)).T / 2**0.5
-        )
+        classes = self.trials.loss.classes
+        corners = helmert(len(classes)).T / 2**0.5
+        return np.asarray((np.reshape(values, (-1, 1)) == classes) @ corners)
 
 
 def _can_imitate(sample: Sample) -> bool:
     """Not so for free text or names, as new rows would bring values that were never seen."""
-    widths = [len(c.levels) if _is_category(c) else 1 for c in sample.columns]
+    widths = [len(c.levels) if c.is_category else 1 for c in sample.columns]
     projected = any(column.name is None for column in sample.columns)
     small = len(sample.y) <= MOST_ROWS and sum(widths) <= MOST_AXES and not projected
     return small and max(widths) <= len(sample.y) / 4 and sample.y.ndim == 1
 
 
-def _is_category(column: Column) -> bool:
-    return bool(column.levels) and not column.is_date
-
-
 def _axes(column: Column, values: Floats) -> list[Floats]:
     """An axis for each category, or one for the number and one for its being missing."""
-    if _is_category(column):
+    if column.is_category:
         return list(np.eye(len(column.levels))[:, values.astype(int)])
     return [values, np.isnan(values).astype(float)] if np.isnan(values).any() else [values]
 

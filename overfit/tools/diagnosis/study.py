@@ -73,7 +73,7 @@ class Study:
         sweeps = [sweep for sweep in self.sweeps if sweep[0].setting not in named]
         least_squares = belongs(self._last, "LinearRegression")
         if not sweeps and least_squares and train < 0.85 * validation:
-            sweeps += self._after_choices([[alternatives.ridge(self.model, self._sparse)]])
+            sweeps += self._after_choices([[alternatives.ridge(self._path, self._sparse)]])
         if any(score.out_of_iterations for score in trials.scores[OWN]):
             sweeps += self._after_choices(longer_training(self.model))
         searches = any(tunes_itself(part) for _, part in parts(trials.model))
@@ -174,7 +174,7 @@ class Study:
         low, high = spreads.min(), spreads.max()
         if high < 10 * low and 0.05 < high < 20:
             return []
-        levers = self._try(alternatives.scaling(self.model, self._sparse))
+        levers = self._try(alternatives.scaling(self._path, self._last, self._sparse))
         if levers and levers[0].clear:
             self.warnings.append(
                 f"Unscaled columns cripple this model: their spreads run from {low:.3g} to "
@@ -191,7 +191,7 @@ class Study:
             return []
         richer = not (belongs(self._last, *BOOSTING) or self._memorises(found))
         shape = self.trials.loss.classify, self._rows, self._sparse
-        levers = self._try(alternatives.boosting(self.model, *shape, richer))
+        levers = self._try(alternatives.boosting(self._path, *shape, richer))
         if found.exact and levers:
             # Folds overstate a polynomial's error, so boosting must beat the closed form too.
             share = levers[0].validation_error / found.validation

@@ -46,13 +46,13 @@ Spreads = Callable[[str], NDArray[np.float64]]  # of the columns that reach the 
 
 def known_sweeps(model: Pipeline, rows: int, spreads: Spreads) -> list[Sweep]:
     """Both ways from each known setting, for folds of so many training rows."""
-    sweeps = []
+    sweeps, last = [], spreads(predictor(model)[0])
     for path, part in parts(model):
         for setting in settings_of(part):
-            own = _as_number(setting, part, rows, lambda: spreads(predictor(model)[0]))
+            own = _as_number(setting, part, rows, last)
             if own is None:
                 continue
-            limit = max(_highest(setting.name, path, part, rows, model, spreads), own)
+            limit = max(_highest(setting.name, path, part, rows, spreads, len(last)), own)
             if setting.values is ROUNDS:  # more are costly, and a faster rate does their work
                 limit = max(6 * own, 100)
             for change, values in _sides(setting, own):
@@ -99,12 +99,11 @@ def _named(path: str, value: object, change: Change | None = None) -> Candidate:
     return Candidate(public_name(path), value, change, {path: value})
 
 
-def _as_number(setting: Setting, part: Any, rows: int, inputs: Callable[[], Any]) -> float | None:
+def _as_number(setting: Setting, part: Any, rows: int, spreads: Any) -> float | None:
     """Where the part's own value stands among the values; None if it has no place there."""
     name, given = setting.name, part.get_params(deep=False).get(setting.name)
     value: Any = setting.default if given is None else given
     if name == "gamma" and not isinstance(value, Real):
-        spreads = inputs()
         variance = np.mean(np.square(spreads)) if value == "scale" else 1.0
         return float(1 / (len(spreads) * (variance or 1.0)))
     if name == "hidden_layer_sizes":
@@ -130,9 +129,7 @@ def _sides(setting: Setting, own: float) -> list[tuple[Change, list[float]]]:
     return [(setting.down, less), (setting.up, more)]
 
 
-def _highest(
-    name: str, path: str, part: Any, rows: int, model: Pipeline, spreads: Spreads
-) -> float:
+def _highest(name: str, path: str, part: Any, rows: int, spreads: Spreads, width: int) -> float:
     """The highest value of a setting that the rows and columns allow."""
     if name in ("n_neighbors", "min_samples_leaf", "min_child_samples", "n_knots"):
         return rows / 2
@@ -143,7 +140,6 @@ def _highest(
         return math.inf if name == "alpha" else min(inputs, rows)
     if "__" in path and belongs(part, "PolynomialFeatures"):
         # It sees only some of that step's columns: at most as many as would give the final width.
-        width = len(spreads(predictor(model)[0]))
         inputs = next(k for k in count(1) if math.comb(max(part.degree, 1) + k, k) > width)
     most = min(MOST_MONOMIALS, 5 * rows)
     return next(d for d in count() if math.comb(d + 1 + inputs, inputs) > most)

@@ -4,7 +4,6 @@ import argparse
 import re
 import warnings
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,18 +20,8 @@ MILLISECONDS_A_DAY = 86_400_000
 ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|index|row|row.?names?|no|nr|number)\W*$)|[a-z]I[dD]$")
 
 
-@dataclass(frozen=True)
-class Problem:
-    """The rows that have a y."""
-
-    x: pl.DataFrame
-    y: NDArray[Any]
-    groups: NDArray[Any] | None
-    classify: bool
-
-
-def read_problem(args: argparse.Namespace) -> Problem:
-    """Read the table, and warn of each row and column that is left out."""
+def read_problem(args: argparse.Namespace) -> tuple[pl.DataFrame, Any, Any, bool]:
+    """X, y, groups and whether y is classes. Warns of each row and column that is left out."""
     named = [args.y, *args.x, *args.drop, *([args.groups] if args.groups else [])]
     table = open_table(args.table, args, named)
     name = table.find(args.y)
@@ -50,7 +39,7 @@ def read_problem(args: argparse.Namespace) -> Problem:
             place = table.place(int(unknown.argmax()), args.groups)
             raise ValueError(f"{place}: the group is missing")
         groups = _categories(table, args.groups)[known]
-    return Problem(_inputs(table, args).filter(known), y[known], groups, classify)
+    return _inputs(table, args).filter(known), y[known], groups, classify
 
 
 def _classifies(args: argparse.Namespace, table: Table, name: str, y: NDArray[Any]) -> bool:

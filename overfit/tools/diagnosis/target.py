@@ -46,10 +46,8 @@ def fails_tiny_subset(trials: Trials, sweeps: Sequence[Sweep]) -> bool:
     if len(np.unique(y[distinct])) < 2:
         return len(distinct) == 1
     ranked = distinct[np.argsort(y[distinct], kind="stable")]
-    loosest: dict[str, object] = {}
-    for sweep in sweeps:
-        if sweep[0].change is Change.MORE_CAPACITY:
-            loosest.update(_far_candidate(sweep).parameters)
+    looser = [_far_candidate(sweep) for sweep in sweeps if sweep[0].change is Change.MORE_CAPACITY]
+    loosest = {path: value for each in looser for path, value in each.parameters.items()}
     loss = choose_loss(None, sample, trials.loss.classify)
     results = []
     for size in sorted({2, min(TINY, points.shape[1] + 1, len(ranked))}):

@@ -73,11 +73,8 @@ def _fault(evidence: Evidence, winners: list[Lever]) -> tuple[Verdict, str]:
         best = next((lever for lever in winners if lever.change is Change.LESS_CAPACITY), best)
     for lever in winners:
         # A wider network also helps one that is undertrained, so training need not be the best.
-        if (
-            lever.change in TRAINING
-            and _fits_closer(lever, evidence)
-            and lever.gain > best.gain / 2
-        ):
+        trains_better = lever.change in TRAINING and _fits_closer(lever, evidence)
+        if trains_better and lever.gain > best.gain / 2:
             return Verdict.OPTIMIZATION_FAILURE, (
                 f"Training is at fault, not capacity: {lever.change} lowers both errors ({lever})."
             )

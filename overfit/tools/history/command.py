@@ -9,25 +9,18 @@ from overfit.tables.options import add_table_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "log",
-        type=Path,
-        metavar="LOG",
-        help="a framework's log, a TensorBoard file or folder, or any table of losses or scores",
-    )
-    for option, kind in [("--train", "training"), ("--validation", "validation")]:
-        parser.add_argument(
-            option,
-            action="append",
-            metavar="COL",
-            help=f"the column of {kind} loss, if not found by its name; repeat to add columns up",
-        )
-    parser.add_argument(
+    add = parser.add_argument
+    formats = "a framework's log, a TensorBoard file or folder, or any table of losses or scores"
+    add("log", type=Path, metavar="LOG", help=formats)
+    column = "the column of {} loss, if not found by its name; repeat to add columns up"
+    add("--train", action="append", metavar="COL", help=column.format("training"))
+    add("--validation", action="append", metavar="COL", help=column.format("validation"))
+    add(
         "--score",
         choices=["both", "train", "validation", "neither"],
         help="which curves are better when higher, if their names do not say",
     )
-    parser.add_argument("--epoch", metavar="COL", help="the column that counts epochs or steps")
+    add("--epoch", metavar="COL", help="the column that counts epochs or steps")
     add_table_options(parser)
     add_output_options(parser)
 

@@ -6,7 +6,7 @@ from overfit.polynomial.inputs import Floats
 
 from .result import History, Losses, shown
 from .result import HistoryVerdict as Verdict
-from .trend import Trend, measure, noise_scale, run_scale
+from .trend import Trend, noise_scale, run_scale
 
 FEWEST_POINTS = 3
 # Changes are shares of how far the run fell; see `trend`.
@@ -84,10 +84,11 @@ class Run:
         trained, self.values = training.finite()[1], validation.finite()[1]
         alike = [trained] if training.sign == validation.sign and len(trained) > 1 else []
         self.scale = run_scale(*alike, self.values)
-        self.train = measure(*training.finite(), max(self.scale, run_scale(trained)))
+        own_scale = max(self.scale, run_scale(trained))
+        self.train = Trend(*training.finite(), own_scale) if len(trained) > 1 else None
         if not alike:  # a level curve on its own falls by nothing but its noise
             self.scale = max(self.scale, noise_scale(self.values))
-        self.held_out = measure(*validation.finite(), self.scale)
+        self.held_out = Trend(*validation.finite(), self.scale) if len(self.values) > 1 else None
 
     def non_finite(self, unit: str) -> Finding | None:
         unstable = "Lower the learning rate, clip the gradients, and check the inputs"

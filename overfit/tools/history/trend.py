@@ -7,7 +7,6 @@ Medians do all the smoothing, because they ignore a spike and leave a monotone c
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,24 +19,21 @@ CLEAR = 2.5  # standard errors
 PLAIN = 0.1  # a change between two points that is believed with no measure of their noise
 
 
-@dataclass(frozen=True, eq=False)
 class Trend:
     """A curve's points and their running median on that scale, and the noise of one point.
 
     `level` is the same running median in the loss's own units.
     """
 
-    positions: Floats
-    level: Floats
-    points: Floats
-    smooth: Floats
-    noise: float
-    width: int
-
-    @property
-    def trough(self) -> float:
-        """The position of the smoothed curve's lowest point."""
-        return float(self.positions[self.smooth.argmin()])
+    def __init__(self, positions: Floats, losses: Floats, scale: float) -> None:
+        self.positions, losses = _blocks(positions), _blocks(losses)
+        self.width = _width(losses)
+        self.level = _running_median(losses, self.width)
+        heights = (losses - self.level.min()) / scale
+        self.points = np.sign(heights) * np.log1p(np.abs(heights))
+        self.smooth = _running_median(self.points, self.width)
+        self.noise = _noise(self.points)
+        self.trough = float(self.positions[self.smooth.argmin()])
 
     def margin(self, *widths: int) -> float:
         """How far apart noise can put the medians of so many points."""
@@ -97,19 +93,6 @@ class Trend:
                 return 0.0
         # Too noisy to be sure, but a steep fall with a recent record is likelier than not.
         return rate if rate > max(4 * least, error) else 0.0
-
-
-def measure(positions: Floats, losses: Floats, scale: float) -> Trend | None:
-    """The trend of finite losses, if there are at least two."""
-    if len(losses) < 2:
-        return None
-    positions, losses = _blocks(positions), _blocks(losses)
-    width = _width(losses)
-    level = _running_median(losses, width)
-    heights = (losses - level.min()) / scale
-    points = np.sign(heights) * np.log1p(np.abs(heights))
-    smooth = _running_median(points, width)
-    return Trend(positions, level, points, smooth, _noise(points), width)
 
 
 def run_scale(*curves: Floats) -> float:

@@ -62,11 +62,10 @@ def outcomes(verdict, n, noise, twist, draws, rng):
 
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
-    print("noise", "epochs", *VERDICTS, "(inconclusive in brackets)")
+    print("noise", "epochs", *VERDICTS)
     for noise, n in itertools.product([0.01, 0.03], LENGTHS):
         cells = []
         for verdict in VERDICTS:
             counts = sum((outcomes(verdict, n, noise, t, 30, rng) for t in TWISTS), Counter())
-            right, undecided = (counts[v] / counts.total() for v in (verdict, "inconclusive"))
-            cells.append(f"{right:.0%} ({undecided:.0%})")
+            cells.append(f"{counts[verdict] / counts.total():.0%}")
         print(noise, n, *cells)
