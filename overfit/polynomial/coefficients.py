@@ -3,45 +3,72 @@
 Expanding a fit into monomials cancels digits, so it must first be known to more than float64's
 sixteen. Iterative refinement supplies them: compute the gradient Bᵀ(y − Bc) in pairs of floats, and
 solve for the correction with the factor already at hand. The expansion is then done in decimals.
+
+On many rows, pairs cost several times the fit itself. They are then used only if the coefficients
+are so sensitive that a gradient in plain float64 may not do.
 """
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import pairs
 from .basis import Basis, blocks
-from .factor import Factor
-from .inputs import Data, Floats
-from .monomials import to_monomials
+from .design import Design
+from .factorize import residual_sums
+from .inputs import EPSILON, Data, Floats
+from .monomials import horner_steps, to_monomials
 from .pairs import Pair
 
+_MANY_ROWS = 10_000
+_TOLERANCE = 1e-9  # of each coefficient, were all rounding errors to add up; they mostly cancel
+_DECIMALS = Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
-def refine(data: Data, basis: Basis, factor: Factor, coefficients: Floats) -> Pair:
-    """The least-squares coefficients in the basis, in extended precision."""
-    solution = coefficients, np.zeros_like(coefficients)
-    directions = factor.directions
-    previous = np.inf
+
+def refine(design: Design) -> Pair:
+    """The least-squares coefficients in the basis, as the sum of two parts."""
+    data, basis, factor = design.data, design.basis, design.factor
+    c, directions = factor.solve(basis.size), factor.directions
+    if data.n > _MANY_ROWS and _floats_suffice(design, c):
+        return c, directions @ (residual_sums(basis, data, c)[0] @ directions)
+    solution, previous = (c, np.zeros(len(c))), np.inf
     for _ in range(6):
-        step = directions.T @ _gradient(data, basis, solution)
-        length = float(np.linalg.norm(step))  # how far the fitted values would move
+        step = _gradient(data, basis, solution) @ directions
+        length = float(step @ step) ** 0.5  # how far the fitted values would move
         if not length < previous:
             break
-        solution = pairs.add(solution, (directions @ step, np.zeros_like(coefficients)))
-        if length * factor.error <= 1e-24 * np.linalg.norm(factor.z):
+        solution = pairs.two_sum(solution[0], solution[1] + directions @ step)
+        if length * factor.error <= 1e-24 * float(factor.z @ factor.z) ** 0.5:
             break
         previous = length
     return solution
 
 
-def expand(data: Data, basis: Basis, *parts: NDArray[Any]) -> Floats:
-    """The sum of the parts, as coefficients of monomials, in the units of x and y."""
-    with localcontext(Context(prec=60, Emin=MIN_EMIN, Emax=MAX_EMAX)):
-        c = np.frompyfunc(Decimal, 1, 1)(np.array(parts)).sum(axis=0) * Decimal(data.unit)
+def expand(data: Data, basis: Basis, *parts: Floats) -> Floats:
+    """`to_monomials` in decimals, of the sum of the parts, in the units of x and y."""
+    with localcontext(_DECIMALS):
+        unit = Decimal(data.unit)
+        c = [sum(map(Decimal, terms)) * unit for terms in np.transpose(parts).tolist()]
         c[0] += Decimal(data.offset)
-        return to_monomials(basis, c, Decimal).astype(np.float64) + 0.0  # no −0.0
+        for index, level, lower, upper in horner_steps(len(basis.axes), basis.degree):
+            axis = basis.axes[index]
+            node, scale = Decimal(axis.nodes[level]), Decimal(axis.scales[level])
+            for below, above in zip(lower.tolist(), upper.tolist(), strict=True):
+                c[above] *= scale
+                c[below] -= c[above] * node
+    return np.array(c, dtype=np.float64) + 0.0  # no −0.0
+
+
+@np.errstate(all="ignore")  # an overflow leaves NaN, which passes no test
+def _floats_suffice(design: Design, c: Floats) -> bool:
+    """Rounding spoils the terms of Bc, and the gradient by the residuals times B's condition."""
+    data, basis, factor = design.data, design.basis, design.factor
+    condition = np.linalg.norm(factor.directions.T * factor.lengths)
+    noise = EPSILON * (factor.lengths @ np.abs(c) + condition * factor.residual**0.5)
+    coef = to_monomials(basis, c)
+    coef[0] += data.offset / data.unit
+    errors = noise * np.hypot.reduce(to_monomials(basis, factor.directions), axis=1)
+    return bool(np.all(errors - _TOLERANCE * np.abs(coef) <= 0))
 
 
 def _gradient(data: Data, basis: Basis, coefficients: Pair) -> Floats:

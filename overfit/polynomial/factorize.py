@@ -121,13 +121,18 @@ def _by_gram_or_qr(basis: Basis, data: Data) -> Factor | None:
     if not cancels(moments, coefficients, factor.residual):
         return factor
     # The fit is nearly exact. Its residuals e are small, so a fit to them does not cancel.
-    gradient, squares = np.zeros(basis.size), 0.0
-    for _, block in augmented_blocks(basis, data):
-        errors = block[-1] - coefficients @ block[:-1]
-        gradient += block[:-1] @ errors
-        squares += errors @ errors
+    gradient, squares = residual_sums(basis, data, coefficients)
     step = gradient[factor.pivots] @ factor.inverse
-    return replace(factor, z=factor.z + step, residual=max(float(squares - step @ step), 0.0))
+    return replace(factor, z=factor.z + step, residual=max(squares - float(step @ step), 0.0))
+
+
+def residual_sums(basis: Basis, data: Data, coefficients: Floats) -> tuple[Floats, float]:
+    """Bᵀe and eᵀe, for the residuals e = y − Bc."""
+    sums = np.zeros(basis.size + 1)
+    for _, block in augmented_blocks(basis, data):
+        block[-1] -= coefficients @ block[:-1]
+        sums += block @ block[-1]
+    return sums[:-1], float(sums[-1])
 
 
 def by_qr(basis: Basis, data: Data) -> Factor:

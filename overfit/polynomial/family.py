@@ -8,7 +8,7 @@ import numpy as np
 from .basis import Basis, blocks, size
 from .coefficients import expand, refine
 from .design import Design
-from .factorize import augmented_blocks
+from .factorize import augmented_blocks, residual_sums
 from .inputs import Data, Floats
 from .monomials import to_monomials
 
@@ -135,13 +135,10 @@ class LeastSquares(Family):
 
     def training_rss(self) -> float:
         """From the residuals themselves, which keep more digits than the factor's sum."""
-        weights = np.append(self.coefficients, -1.0)
-        errors = (weights @ block for _, block in augmented_blocks(self.basis, self.data))
-        return sum(float(each @ each) for each in errors)
+        return residual_sums(self.basis, self.data, self.coefficients[:, 0])[1]
 
     def coef(self) -> Floats:
-        parts = refine(self.data, self.basis, self.factor, self.coefficients[:, 0])
-        return expand(self.data, self.basis, *parts)
+        return expand(self.data, self.basis, *refine(self.design))
 
     def coef_spread(self) -> Floats:
         spread = np.hypot.reduce(to_monomials(self.basis, self.directions), axis=1)

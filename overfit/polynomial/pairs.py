@@ -12,12 +12,11 @@ def columns(basis: Basis, x: Floats) -> Pair:
     """`Basis.columns`, for a basis whose scales are powers of two."""
     newton = []
     for axis, values in zip(basis.axes, x, strict=True):
-        shape = basis.degree + 1, len(values)
-        high, low = np.ones(shape), np.zeros(shape)
-        scales = axis.scales[:, None]
-        steps = two_sum(values * scales, -axis.nodes[:, None] * scales)
-        for j, step in enumerate(zip(*steps, strict=True)):
-            high[j + 1], low[j + 1] = multiply((high[j], low[j]), step)
+        high, scales = axis.columns(values), axis.scales[:, None]
+        low, steps = np.zeros(high.shape), two_sum(values * scales, -axis.nodes[:, None] * scales)
+        low[1:] = multiply((high[:-1], low[:-1]), steps)[1]  # each product's own rounding error
+        for before, column, step in zip(low, low[1:], steps[0], strict=False):
+            column += before * step  # and the one that it inherits
         newton.append((high, low))
     if len(newton) == 1:
         return newton[0]
@@ -44,9 +43,8 @@ def multiply(a: Pair, b: Pair) -> Pair:
     """Heads of 26 bits multiply exactly, and the rest is too small for its rounding to matter."""
     heads = [(high.view(np.int64) & -(2**27)).view(np.float64) for high in (a[0], b[0])]
     tails = (a[0] - heads[0]) + a[1], (b[0] - heads[1]) + b[1]
-    exact, rest = heads[0] * heads[1], heads[0] * tails[1] + tails[0] * b[0]
-    total = exact + rest
-    return total, rest - (total - exact)
+    product = a[0] * b[0]
+    return product, (heads[0] * heads[1] - product) + (heads[0] * tails[1] + tails[0] * b[0])
 
 
 def coarse(a: Pair, terms: int) -> Pair:

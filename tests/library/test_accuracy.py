@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
+from overfit.polynomial import coefficients
 from overfit.polynomial.basis import Basis
 from overfit.polynomial.factor import Factor
 from overfit.polynomial.factorize import factorise, grams
@@ -19,15 +20,25 @@ from .slow import DESIGNS, SlowFit, awkward, fold_errors, loo_losses, sample, so
 NIST = ["norris", "pontius", "filip", "longley", *(f"wampler{i}" for i in range(1, 6))]
 
 
-@pytest.mark.parametrize("copies", [1, 300])
+@pytest.mark.parametrize(("copies", "digits"), [(1, 13), (300, 13), (3000, 12)])
 @pytest.mark.parametrize("name", NIST)
-def test_nist_coefficients_have_thirteen_digits(name, copies):
+def test_nist_coefficients_keep_their_digits(name, copies, digits):
     certified = json.loads(reference("nist/certified.json").read_text())[name]
     rows = np.tile(
         np.loadtxt(reference(f"nist/{name}.csv"), delimiter=",", skiprows=1), (copies, 1)
     )
     model = overfit.fit(rows[:, 1:], rows[:, 0], certified["degree"])
-    assert_allclose(model.coef, certified["coef"], rtol=1e-13)
+    assert_allclose(model.coef, certified["coef"], rtol=10.0**-digits)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_well_conditioned_rows_are_refined_in_plain_floats(weighted, monkeypatch):
+    monkeypatch.delattr(coefficients, "pairs")
+    x, y = sample(200, 2)
+    x[:, 1] = x[:, 0] + 0.2 * x[:, 1]
+    weights = some_weights(200) if weighted else np.ones(200)
+    model = overfit.fit(np.tile(x, (60, 1)), np.tile(y, 60), 3, weights=np.tile(weights, 60))
+    assert_allclose(model.coef, SlowFit(x, y, 3, weights=weights).coef, rtol=1e-9)  # as documented
 
 
 @pytest.mark.parametrize(
@@ -48,9 +59,10 @@ def test_the_callers_decimal_context_changes_nothing():
     assert_allclose(coef, SlowFit(x, y, 3).coef, rtol=1e-15)
 
 
-def test_coefficients_that_cancel_in_the_basis_are_right():
-    x = np.arange(3000.0) % 31
-    differences = np.pad([1.0, -6, 15, -20, 15, -6, 1], (0, 2993))  # orthogonal to every quintic
+@pytest.mark.parametrize("n", [3000, 30_000])
+def test_coefficients_that_cancel_in_the_basis_are_right(n):
+    x = np.arange(float(n)) % 31
+    differences = np.pad([1.0, -6, 15, -20, 15, -6, 1], (0, n - 7))  # orthogonal to every quintic
     y = sum(x**j for j in range(6)) + 1e7 * differences
     assert_allclose(overfit.fit(x, y, 5).coef, np.ones(6), rtol=1e-13)
 
@@ -169,3 +181,16 @@ def test_nearly_collinear_inputs():
     assert model.rank == 10
     assert_allclose(model.predict(x[:20]), exact.predict(x[:20]), atol=1e-6)
     assert_allclose(model.coef, exact.coef, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("degree", "distance"), [(2, 1e12), (3, 1e6), (4, 1e4), (5, 1e3)])
+def test_a_far_value_among_several_inputs_hides_terms_only_past_the_stated_distance(
+    degree, distance
+):
+    x, y = sample(150, 2)
+    x[5, 0] = distance
+    exact = SlowFit(x, y, degree).train_mse
+    assert overfit.fit(x, y, degree).train_mse == pytest.approx(exact, rel=1e-3)
+    x[5, 0] = distance**2
+    with pytest.warns(overfit.RankWarning, match="far row"):
+        overfit.fit(x, y, degree)
