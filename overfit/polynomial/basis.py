@@ -22,22 +22,12 @@ from scipy.linalg.blas import idamax
 
 from .inputs import Floats, Indices
 
-MAX_COEFFICIENTS = 5000
 _LEJA_ROWS = 16384
 
 
 def size(inputs: int, degree: int) -> int:
     """The number of coefficients of a polynomial."""
     return math.comb(inputs + degree, degree)
-
-
-def check_size(inputs: int, degree: int) -> None:
-    """Refuse a polynomial that is too large to fit."""
-    if degree > MAX_COEFFICIENTS or size(inputs, degree) > MAX_COEFFICIENTS:
-        raise ValueError(
-            f"degree {degree} in {inputs} input(s) has too many coefficients: the limit is "
-            f"{MAX_COEFFICIENTS}. Lower the degree, or use fewer inputs"
-        )
 
 
 def blocks(end: int, width: int, start: int = 0) -> list[slice]:
@@ -138,6 +128,12 @@ class Basis:
     def of(cls, x: Floats, degree: int) -> "Basis":
         return cls(tuple([Axis.of(values, degree) for values in x]), degree)
 
+    @classmethod
+    def monomials(cls, origin: Floats, unit: Floats, degree: int) -> "Basis":
+        """The monomials of (x − origin) / unit: every node is the origin."""
+        ones, moves = np.ones(degree), zip(origin, unit, strict=True)
+        return cls(tuple(Axis(ones * o, ones / u) for o, u in moves), degree)
+
     @property
     def size(self) -> int:
         return size(len(self.axes), self.degree)
@@ -153,8 +149,6 @@ class Basis:
 
     def leading(self, degree: int) -> "Basis":
         """The basis of a lower degree."""
-        if degree == self.degree:
-            return self
         return Basis(tuple(Axis(a.nodes[:degree], a.scales[:degree]) for a in self.axes), degree)
 
     def moved(self, origin: Floats, unit: Floats) -> "Basis":

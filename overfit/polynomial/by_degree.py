@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from numpy.typing import ArrayLike
 
-from .basis import check_size
 from .design import Design
 from .family import LeastSquares
 from .inputs import Floats, each, prepare, whole_number
 from .model import Model
-from .penalty import Penalty
 from .search import Choice
 
 
@@ -22,8 +20,7 @@ class FitsByDegree(Mapping[int, Model]):
     def __getitem__(self, degree: int) -> Model:
         if degree not in self._degrees:
             raise KeyError(degree)
-        design = self._design.leading(degree)
-        return Model(design, Penalty.of("monomial", design.data), Choice(degree, 0.0))
+        return Model(self._design.leading(degree), Choice(degree, 0.0))
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._degrees)
@@ -47,5 +44,4 @@ def fit_degrees(
 ) -> FitsByDegree:
     """The unpenalised fit of each degree, all from one factorisation."""
     data, listed = prepare(x, y, weights), each(degrees, "degree", whole_number)
-    check_size(len(data.x), max(listed))
     return FitsByDegree(Design(data, max(listed)), list(dict.fromkeys(listed)))

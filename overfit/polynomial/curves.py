@@ -5,12 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .basis import check_size, size
-from .candidates import Candidates
 from .design import Design
 from .folds import CrossValidation, Folds, resolve
-from .inputs import Data, each, non_negative, prepare, whole_number
-from .penalty import Penalty
+from .inputs import each, non_negative, prepare, whole_number
 from .scoring import fold_curve, refit, score
 from .selection import Curve
 
@@ -31,10 +28,9 @@ def validation_curve(
     `cv` is a number of folds, shuffled by `seed`; "loo"; a scikit-learn splitter; or (train, test)
     pairs of row numbers. The other arguments are those of `fit`.
     """
-    data = prepare(x, y, weights)
-    listed = each(degrees, "degree", whole_number)
-    candidates = _candidates(data, listed, [non_negative(alpha, "alpha")] * len(listed), penalty)
-    return score(Design(data, max(listed)), candidates, resolve(cv, data, seed), "degree")
+    data, alpha = prepare(x, y, weights, penalty), non_negative(alpha, "alpha")
+    candidates = [(degree, alpha) for degree in each(degrees, "degree", whole_number)]
+    return score(Design(data, max(candidates)[0]), candidates, resolve(cv, data, seed), "degree")
 
 
 def ridge_path(
@@ -49,10 +45,8 @@ def ridge_path(
     seed: int = 0,
 ) -> Curve:
     """Training and validation error at each alpha, by default with exact leave-one-out."""
-    data = prepare(x, y, weights)
-    listed = each(alphas, "alpha", non_negative)
-    degree = whole_number(degree, "degree")
-    candidates = _candidates(data, [degree] * len(listed), listed, penalty)
+    data, degree = prepare(x, y, weights, penalty), whole_number(degree, "degree")
+    candidates = [(degree, alpha) for alpha in each(alphas, "alpha", non_negative)]
     return score(Design(data, degree), candidates, resolve(cv, data, seed), "alpha")
 
 
@@ -73,14 +67,13 @@ def learning_curve(
     Each fold trains on random subsets of its training rows, so the rows' order does not matter.
     By default ten sizes are log-spaced, from a little over the number of coefficients to all rows.
     """
-    data = prepare(x, y, weights)
-    degree = whole_number(degree, "degree")
-    candidates = _candidates(data, [degree], [non_negative(alpha, "alpha")], penalty)
+    design = Design(prepare(x, y, weights, penalty), whole_number(degree, "degree"))
+    data, candidates = design.data, [(design.degree, non_negative(alpha, "alpha"))]
     folds = resolve(cv, data, seed) or Folds(list(np.arange(data.n)[:, None]))
     most = data.n - max(map(len, folds.tests))
     most = most if folds.trains is None else min(map(len, folds.trains))
     if sizes is None:
-        fewest = max(1, min(2 * size(len(data.x), degree), most // 2))
+        fewest = max(1, min(2 * design.size, most // 2))
         sizes = np.unique(np.geomspace(fewest, most, 10).round())
     listed = each(sizes, "size", lambda value, name: whole_number(value, name, least=1))
     if max(listed) > most:
@@ -89,11 +82,5 @@ def learning_curve(
     errors = []
     for train, test in folds:
         order, held_out = rng.permutation(train), data.take(test)
-        by_size = [refit(data.take(order[:m]), held_out, candidates) for m in listed]
-        errors.append(np.hstack(by_size))
-    return fold_curve(data, "training rows", listed, np.array(errors))
-
-
-def _candidates(data: Data, degrees: list[int], alphas: list[float], penalty: str) -> Candidates:
-    check_size(len(data.x), max(degrees))
-    return Candidates(degrees, alphas, Penalty.of(penalty, data))
+        errors.append([refit(data.take(order[:m]), held_out, candidates)[:, 0] for m in listed])
+    return fold_curve(data, "training rows", listed, np.swapaxes(errors, 1, 2))

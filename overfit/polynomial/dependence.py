@@ -25,12 +25,12 @@ def bic(n: int, rss: Floats, coefficients: Indices) -> Floats:
         return np.where(spare > 0, fit + coefficients * math.log(n) * (n / spare), np.inf)
 
 
-def originals(design: Design) -> tuple[Indices, Indices] | None:
-    """The first of each set of identical rows, and the sets' sizes; None if chance explains them.
+def originals(design: Design) -> tuple[Indices, float] | None:
+    """The first of each set of identical rows, and how far the rest inflate a fit's variance.
 
     Two independent rows at one x agree in y about as often as y's resolution is of the noise. The
     resolution is y's smallest step or, if more, what agreement between rows at other x implies.
-    Copies are taken as such where the odds of agreeing are five times that.
+    Unless the odds of agreeing are five times that, chance explains them, and the result is None.
     """
     data, basis, factor = design.data, design.basis, design.factor
     if not _has_ties(data.y) or not all(map(_has_ties, data.x)):
@@ -50,7 +50,8 @@ def originals(design: Design) -> tuple[Indices, Indices] | None:
     elsewhere = (same_y - same) / max(data.n * (data.n - 1) / 2 - same_x, 1)
     chance = max(step / math.sqrt(4 * math.pi), elsewhere * spread) / noise
     odds = (same - 2) / (same_x - same + 1)  # a pair or two prove nothing, and do no harm
-    return (first, counts) if chance < 1 and odds * (1 - chance) > 5 * chance else None
+    copied = chance < 1 and odds * (1 - chance) > 5 * chance
+    return (np.sort(first), float(counts @ counts) / data.n) if copied else None
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,44 @@
 """The rows of a fit, with their basis and factor."""
 
+from functools import cached_property
+
 import numpy as np
 
-from .basis import Basis, blocks
+from .basis import Basis, blocks, size
 from .factor import Factor
 from .factorize import factorise
 from .inputs import Data, Floats, Mask
 
+MAX_COEFFICIENTS = 5000
+
 
 class Design:
-    """Rows and a degree. They are factored when first needed, which ridge may never do.
+    """Rows and a degree. They are factored when first needed, which ridge may never do."""
 
-    The fits of a `closed` design are only evaluated at points that its factor does not leave open.
-    """
+    def __init__(self, data: Data, degree: int, higher: "Design | None" = None) -> None:
+        self.data, self.degree, self._higher = data, degree, higher
+        # Whether its fits are only evaluated at points that the factor does not leave open.
+        self.closed: bool = higher is not None and higher.closed
+        self.size = size(len(data.x), min(degree, MAX_COEFFICIENTS))
+        if self.size > MAX_COEFFICIENTS:
+            raise ValueError(
+                f"degree {degree} in {len(data.x)} input(s) has too many coefficients: the limit "
+                f"is {MAX_COEFFICIENTS}. Lower the degree, or use fewer inputs"
+            )
 
-    def __init__(
-        self,
-        data: Data,
-        degree: int,
-        factored: tuple[Basis, Factor] | None = None,
-        closed: bool = False,
-    ) -> None:
-        self.data, self.degree, self._factored, self.closed = data, degree, factored, closed
-        self._higher: Design | None = None
+    @cached_property
+    def factored(self) -> tuple[Basis, Factor]:
+        if self._higher is None:
+            return factorise(self.data, self.degree)
+        return self._higher.basis.leading(self.degree), self._higher.factor.leading(self.size)
 
     @property
     def basis(self) -> Basis:
-        return self._factorise()[0]
+        return self.factored[0]
 
     @property
     def factor(self) -> Factor:
-        return self._factorise()[1]
+        return self.factored[1]
 
     @property
     def redundant(self) -> Mask:
@@ -43,25 +51,13 @@ class Design:
 
     def leading(self, degree: int) -> "Design":
         """The design of a lower degree, whose factor is part of this one's."""
-        if degree == self.degree:
-            return self
-        lower = Design(self.data, degree, closed=self.closed)
-        lower._higher = self
-        return lower
+        return self if degree == self.degree else Design(self.data, degree, self)
 
     def leaves_open(self, x: Floats) -> Mask:
         """Whether the least-squares fits, if there are many, disagree at each point."""
         flags, factor = np.zeros(x.shape[1], dtype=bool), self.factor
-        for rows in [] if factor.determined else blocks(len(flags), self.basis.size):
+        for rows in [] if factor.determined else blocks(len(flags), self.size):
             columns = self.basis.columns(x[:, rows])
             sizes = np.abs(columns).max(axis=0)
             flags[rows] = np.abs(factor.null_space.T @ columns).max(axis=0) > 1e-6 * sizes
         return flags
-
-    def _factorise(self) -> tuple[Basis, Factor]:
-        if self._factored is None and self._higher is not None:
-            basis = self._higher.basis.leading(self.degree)
-            self._factored = basis, self._higher.factor.leading(basis.size)
-        elif self._factored is None:
-            self._factored = factorise(self.data, self.degree)
-        return self._factored

@@ -83,9 +83,10 @@ class Factor:
         return self.rank == len(self.r.T)
 
     @property
-    def only_zeros_depend(self) -> bool:
-        """Whether the only dependent columns are those that vanish on the data."""
-        return self.determined or np.count_nonzero(self.r.any(axis=0)) == self.rank
+    def sound(self) -> bool:
+        """Whether it is well conditioned, and only columns that vanish on the data depend."""
+        full = self.determined or np.count_nonzero(self.r.any(axis=0)) == self.rank
+        return bool(full and self.error < EPSILON * GRAM_CONDITION**2)
 
     def leading(self, size: int) -> "Factor":
         """The factor of the first `size` columns."""

@@ -29,17 +29,14 @@ def factorise(data: Data, degree: int) -> tuple[Basis, Factor]:
     if data.n <= _SMALL:  # QR is then as quick as anything
         return basis, by_qr(basis, data)
     quick = _by_gram_or_qr(basis, data)
-    if quick is not None and quick.error < EPSILON * GRAM_CONDITION**2 and quick.only_zeros_depend:
+    if quick is not None and quick.sound:
         return basis, quick
     whole = Basis.of(data.x, degree)  # the sample may have missed outliers or rare values
     careful = _by_gram_or_qr(whole, data) or by_qr(whole, data)
-    if (
-        quick is not None
-        and quick.determined
-        and (quick.rank, careful.error) > (careful.rank, quick.error)
-    ):
-        return basis, quick
-    return whole, careful
+    if quick is None or not quick.determined:
+        return whole, careful
+    better = (quick.rank, careful.error) > (careful.rank, quick.error)
+    return (basis, quick) if better else (whole, careful)
 
 
 def quick_basis(x: Floats, degree: int) -> Basis:

@@ -1,6 +1,6 @@
 """Fits that share one set of components, and least squares as the plainest such family."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -107,9 +107,9 @@ class Family:
 class LeastSquares(Family):
     """The unpenalised fits of several degrees."""
 
-    def __init__(self, design: Design, degrees: list[int]) -> None:
+    def __init__(self, design: Design, degrees: Sequence[int]) -> None:
         self.design = design = design.leading(max(degrees))
-        self.data, self.basis, self.factor = design.data, design.basis, design.factor
+        self.data, (self.basis, self.factor) = design.data, design.factored
         self.projections, self.error = self.factor.z, self.factor.error
         self.sizes = [size(len(self.data.x), degree) for degree in degrees]
 
@@ -127,7 +127,7 @@ class LeastSquares(Family):
 
     @cached_property
     def rss(self) -> Floats:  # type: ignore[override]
-        return self.factor.residual + self.projections**2 @ self.lost
+        return self.factor.rss(self.sizes)
 
     @cached_property
     def coefficients(self) -> Floats:

@@ -6,12 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .basis import MAX_COEFFICIENTS, check_size, size
-from .design import Design
+from .basis import size
+from .design import MAX_COEFFICIENTS, Design
 from .folds import CrossValidation, resolve
 from .inputs import non_negative, prepare, whole_number
 from .model import Model
-from .penalty import Penalty
 from .search import Choice, Search
 
 AUTO_DEGREE = 15
@@ -43,26 +42,23 @@ def fit(
     the best. alpha="auto" takes the alpha with the lowest. `model.curve` shows the search, and
     `model.notes` says if far rows, copies or correlated noise were found and allowed for.
     """
-    data = prepare(x, y, weights)
-    frame = Penalty.of(penalty, data)
+    data = prepare(x, y, weights, penalty)
     fixed = None if _is_auto(alpha) else non_negative(alpha, "alpha")
     if searching := _is_auto(degree):
-        degrees = candidate_degrees(data.n, len(data.x), max_degree, penalised=fixed != 0)
-    else:
-        degrees = range(top := whole_number(degree, "degree"), top + 1)
-        check_size(len(data.x), top)
-    design, choice = Design(data, degrees[-1]), Choice(degrees[-1], fixed or 0.0)
+        degree = candidate_degrees(data.n, len(data.x), max_degree, penalised=fixed != 0)[-1]
+    design = Design(data, whole_number(degree, "degree"))
+    choice = Choice(design.degree, fixed or 0.0)
     if (searching or fixed is None) and data.n > 1:
-        search = Search(design, frame, fixed, resolve(cv, data, seed))
+        search = Search(design, fixed, resolve(cv, data, seed))
         if searching:
             choice = search.choose_degree()
         else:
             curve = search.over_alphas(design.degree)
             choice = Choice(design.degree, curve.best, curve)
-    model = Model(design, frame, choice)
+    model = Model(design, choice)
     if not model.alpha and (message := _undetermined(design.leading(model.degree))):
         warnings.warn(message, RankWarning, stacklevel=2)
-    elif searching and not degrees[-1] and max_degree != 0:
+    elif searching and not degree and max_degree != 0:
         message = f"{data.n} row(s) are too few to validate a slope in {len(data.x)} input(s)"
         warnings.warn(f"{message}, so the fit is the mean", RankWarning, stacklevel=2)
     return model
@@ -78,7 +74,6 @@ def candidate_degrees(
     top = AUTO_DEGREE if max_degree is None else whole_number(max_degree, "max_degree")
     most = min(n_rows - 1, AUTO_COEFFICIENTS if max_degree is None else MAX_COEFFICIENTS)
     degree = int(top > 0 and n_rows > (1 if penalised else n_inputs + 1))
-    check_size(n_inputs, degree)
     while degree < top and size(n_inputs, degree + 1) <= most:
         degree += 1
     return range(degree + 1)

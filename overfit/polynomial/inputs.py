@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 _Number = TypeVar("_Number", int, float)
 _Squares = TypeVar("_Squares", float, Floats)
 
+PENALTIES = ("monomial", "standardized")
 MAX_VALUES = 10_000
 EPSILON = 2.0**-52
 LARGEST = 1e300  # differences and short sums of such values stay finite
@@ -33,6 +34,9 @@ class Data:
     # The solver sees (y − offset) / unit, which lies in [−1, 1] whatever the size of y.
     offset: float
     unit: float
+    # Ridge penalises the coefficients of the monomials of (x − origin) / spread.
+    origin: Floats
+    spread: Floats
     kept: Mask | None = None  # which of the caller's rows these are, if not all
     names: tuple[str, ...] = ()  # of the inputs, if they came in a data frame
 
@@ -56,8 +60,9 @@ class Data:
 
     @cached_property
     def dummies(self) -> Mask:
-        """Which inputs hold only zeros and ones."""
-        return np.asarray(((self.x == 0) | (self.x == 1)).all(axis=1))
+        """Which inputs hold only zeros and ones, and are penalised as such."""
+        binary = ((self.x == 0) | (self.x == 1)).all(axis=1)
+        return np.asarray(binary & (self.origin == 0) & (self.spread == 1))
 
     @cached_property
     def levels(self) -> Floats:
@@ -98,14 +103,10 @@ class Data:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, x=self.x.take(rows, 1), y=self.y[rows], weights=weights, kept=None)
 
-    def among(self, rows: Indices) -> "Data":
-        """`take` for rising `rows`, which keep their numbers."""
-        kept = np.zeros(self.n if self.kept is None else len(self.kept), dtype=bool)
-        kept[self.row_numbers[rows]] = True
-        return replace(self.take(rows), kept=kept)
 
-
-def prepare(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Data:
+def prepare(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, penalty: str = "monomial"
+) -> Data:
     """Check and copy a training set. Masked rows and rows of zero weight are left out."""
     points, hidden = as_points(x)
     values, hidden_y = as_column(y, "y", points.shape[1])
@@ -127,7 +128,22 @@ def prepare(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Dat
     low, high = values.item(values.argmin()), values.item(values.argmax())
     offset = min(max(low, 0.0), high)  # nearest to zero, so that subtracting it loses no digit
     unit = math.ldexp(1.0, math.frexp(max(high - offset, offset - low))[1])
-    return Data(points, values, scales, offset, unit, kept, column_names(x))
+    frame = _frame(penalty, points, scales)
+    return Data(points, values, scales, offset, unit, *frame, kept, column_names(x))
+
+
+def _frame(penalty: str, x: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each input's origin and spread."""
+    if penalty not in PENALTIES:
+        raise ValueError(f"penalty must be one of {PENALTIES}, not {penalty!r}")
+    if penalty == "monomial":
+        return np.zeros(len(x)), np.ones(len(x))
+    spans = np.ptp(x, axis=1)
+    spans[spans == 0] = 1.0
+    shares = (x - x[:, :1]) / spans[:, None]  # their squares cannot overflow
+    means = np.average(shares, axis=1, weights=weights)
+    variances = np.average((shares - means[:, None]) ** 2, axis=1, weights=weights)
+    return x[:, 0] + means * spans, spans * np.sqrt(variances + (variances == 0))
 
 
 def column_names(x: object) -> tuple[str, ...]:

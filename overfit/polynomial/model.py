@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .basis import total_degree_powers
-from .candidates import Candidates
+from .candidates import Fits
 from .design import Design
 from .inputs import Floats, Indices, Mask, non_negative
-from .penalty import Penalty
 from .search import LOOK_AHEAD, Choice
 
 
@@ -27,12 +26,12 @@ class Interval:
 class Model:
     """What `overfit.fit` returns. `curve` is the search behind an automatic degree or alpha."""
 
-    def __init__(self, design: Design, penalty: Penalty, choice: Choice) -> None:
+    def __init__(self, design: Design, choice: Choice) -> None:
         """The design may be of a higher degree than the choice."""
         self.degree, self.alpha, self.curve = choice.degree, choice.alpha, choice.curve
         self.notes, self._inflation = choice.notes, choice.inflation
         self._data, self._top, self._design = design.data, design, design.leading(self.degree)
-        self._fits = Candidates([self.degree], [self.alpha], penalty).fit(self._design)
+        self._fits = Fits(self._design, [(self.degree, self.alpha)])
         self._fit = self._fits.families[0]
 
     def __repr__(self) -> str:
@@ -182,8 +181,7 @@ class Model:
         higher = range(self.degree + 1, min(self.degree + LOOK_AHEAD, basis.degree) + 1)
         degrees = [self.degree] if self.alpha else []
         degrees += [d for d in higher if 2 * ranks[d] <= self._data.n + self.rank]
-        choices = [Choice(degree, 0.0, inflation=self._inflation) for degree in degrees]
-        return [Model(self._top, self._fits.candidates.penalty, choice) for choice in choices]
+        return [Model(self._top, Choice(d, 0.0, inflation=self._inflation)) for d in degrees]
 
     @cached_property
     def _traces(self) -> tuple[float, float]:

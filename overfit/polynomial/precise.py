@@ -13,6 +13,7 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import arb, arb_mat, ctx
 from numpy.typing import NDArray
 
 from .basis import Axis, Basis, blocks
@@ -33,13 +34,13 @@ class _Solution(NamedTuple):
 
 
 class PreciseRidge(Family):
-    """One fit, from the rows. It has no components: every figure is a form in M⁻¹."""
+    """One fit. It has no components: every figure is a form in M⁻¹."""
 
     def __init__(self, system: RidgeSystem, alpha: float) -> None:
-        self.system, self.alpha, self.data = system, alpha, system.design.data
-        penalty, degree = system.penalty, system.design.degree
-        reach = np.abs(self.data.x - penalty.origin[:, None]).max(axis=1) + penalty.unit
-        largest = degree * (np.log2(reach) - np.log2(penalty.unit)).max()
+        self.system, self.alpha, self.data = system, alpha, system.data
+        data, degree = system.data, system.design.degree
+        reach = np.abs(data.x - data.origin[:, None]).max(axis=1) + data.spread
+        largest = degree * (np.log2(reach) - np.log2(data.spread)).max()
         trace = 2 * largest + math.log2(self.data.total_weight * system.monomials.size)
         self.bits = int(2 * max(trace - math.log2(alpha), 0)) + 128
         if system.work * (self.bits / 500) ** 1.5 > MAX_WORK:
@@ -86,6 +87,12 @@ class PreciseRidge(Family):
             new, old = (_matrix(np.vstack([*self._monomials(each)])) for each in (x, self.data.x))
             return _floats(new * self._solved.inverse * old.transpose())
 
+    def hat_matrix(self) -> Floats:
+        """Of the factor's rows."""
+        with self._precision():
+            a = _matrix(self._product)
+            return _floats(a * self._solved.inverse * a.transpose())
+
     def traces(self) -> tuple[float, float]:
         with self._precision():
             hat = _array(self._solved.inverse * self._solved.gram)  # it has H's eigenvalues
@@ -126,7 +133,16 @@ class PreciseRidge(Family):
 
     def _equations(self) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
         """A and z, a run of rows at a time."""
+        if self.system.in_factor:
+            return iter([(self._product, self.system.z[:, None])])
         return map(self._rows, blocks(self.data.n, self.system.monomials.size))
+
+    @cached_property
+    def _product(self) -> NDArray[Any]:
+        """RT."""
+        basis, factor = self.system.design.factored
+        moved = _precise_basis(basis).moved(_numbers(self.data.origin), _numbers(self.data.spread))
+        return _array(_matrix(factor.r) * _matrix(from_monomials(moved)))
 
     def _rows(self, rows: slice) -> tuple[NDArray[Any], NDArray[Any]]:
         a, z = np.vstack([*self._monomials(self.data.x[:, rows])]), self.data.target(rows)[:, None]
@@ -141,8 +157,6 @@ class PreciseRidge(Family):
 
     @contextmanager
     def _precision(self) -> Iterator[None]:
-        from flint import ctx
-
         with _PRECISION, ctx.workprec(self.bits):
             yield
 
@@ -151,7 +165,7 @@ class RoundedRidge(Family):
     """One fit, from the factor. Its hat matrix is small, and once rounded gives the components."""
 
     def __init__(self, system: RidgeSystem, alpha: float) -> None:
-        self.precise, design = _FromFactor(system, alpha), system.design
+        self.precise, design = PreciseRidge(system, alpha), system.design
         self.data, self.basis, self.error = design.data, design.basis, design.factor.error
         kept, u = np.linalg.eigh(self.precise.hat_matrix())
         self.kept = kept.clip(0, 1)[:, None]
@@ -166,24 +180,6 @@ class RoundedRidge(Family):
         return self.precise.coef_spread()
 
 
-class _FromFactor(PreciseRidge):
-    def hat_matrix(self) -> Floats:
-        with self._precision():
-            a = _matrix(self._product)
-            return _floats(a * self._solved.inverse * a.transpose())
-
-    @cached_property
-    def _product(self) -> NDArray[Any]:
-        """RT."""
-        design, penalty = self.system.design, self.system.penalty
-        origin, unit = _numbers(penalty.origin), _numbers(penalty.unit)
-        t = from_monomials(_precise_basis(design.basis).moved(origin, unit))
-        return _array(_matrix(design.factor.r) * _matrix(t))
-
-    def _equations(self) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-        yield self._product, self.system.z[:, None]
-
-
 def _precise_basis(basis: Basis) -> Basis:
     axes = (Axis(_numbers(axis.nodes), _numbers(axis.scales)) for axis in basis.axes)
     return Basis(tuple(axes), basis.degree)
@@ -195,14 +191,10 @@ def _forms(rows: NDArray[Any], matrix: Any) -> NDArray[Any]:
 
 
 def _numbers(values: Floats) -> NDArray[Any]:
-    from flint import arb
-
     return np.asarray(np.frompyfunc(arb, 1, 1)(values))
 
 
 def _matrix(values: NDArray[Any]) -> Any:
-    from flint import arb_mat
-
     return arb_mat(values.tolist())
 
 

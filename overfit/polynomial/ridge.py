@@ -19,7 +19,6 @@ from .family import Family
 from .inputs import EPSILON, Floats, Indices, Mask
 from .monomials import to_monomials
 from .penalty import RidgeSystem
-from .precise import PreciseRidge, RoundedRidge
 from .stack import Stack
 
 FINE, COARSE = 1e-7, 1e-4  # tolerances, where extended precision is quick and where it is slow
@@ -57,6 +56,8 @@ def _in_floats(stack: Stack, alphas: list[float], tolerance: float) -> "Ridge":
 
 
 def _precise(system: RidgeSystem, alpha: float) -> Family:
+    from .precise import PreciseRidge, RoundedRidge  # FLINT is slow to import, and seldom needed
+
     return (RoundedRidge if system.in_factor else PreciseRidge)(system, alpha)
 
 
@@ -67,7 +68,7 @@ class Ridge(Family):
 
     def __init__(self, stack: Stack, alphas: list[float], tolerance: float) -> None:
         self.stack, self.alphas, self.tolerance, system = stack, alphas, tolerance, stack.system
-        self.data, (m, p) = system.design.data, system.a.shape
+        self.data, (m, p) = system.data, system.a.shape
         self.q, v, squares = stack.q[:m], np.eye(p), np.zeros(p)  # Q₁V, V and s²
         if len(alphas) > 1:
             live = np.linalg.qr(self.q.T)[0] if m < p else v  # the directions that the data see

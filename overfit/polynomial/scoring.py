@@ -25,9 +25,10 @@ def score(
     unscored: Mask | None = None,
 ) -> Curve:
     """The curve along the candidates' degrees or alphas. `unscored` rows are never held out."""
-    data, values = design.data, candidates.degrees if name == "degree" else candidates.alphas
+    data = design.data
+    values = [degree if name == "degree" else alpha for degree, alpha in candidates]
     if folds is None:
-        return _leave_one_out(candidates.fit(design), name, values, unscored).in_units(data.unit)
+        return _leave_one_out(Fits(design, candidates), name, values, unscored).in_units(data.unit)
     folds = folds if unscored is None else folds.sparing(unscored)
     errors = _from_shared_moments(data, candidates, folds)
     for fold, test in enumerate(folds.tests):
@@ -44,8 +45,7 @@ def fold_curve(data: Data, name: str, values: ArrayLike, errors: Floats) -> Curv
 
 def refit(train: Data, test: Data, candidates: Candidates) -> Floats:
     """Training and test MSE, (2, candidates), the plain way: fit on one set, predict the other."""
-    fits = candidates.fit(Design(train, max(candidates.degrees)))
-    total = np.zeros(len(candidates.degrees))
+    fits, total = Fits(Design(train, max(candidates)[0]), candidates), np.zeros(len(candidates))
     with np.errstate(over="ignore", invalid="ignore"):  # a wild fit's error is infinite
         for rows in fits.blocks(test.n):
             errors = fits.predict(test.x[:, rows]) - test.target(rows)
@@ -59,8 +59,8 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
 
     A fold trains on the sum of the other folds' Gram matrices, and is scored on its own.
     """
-    errors = np.full((len(folds.tests), 2, len(candidates.degrees)), np.nan)
-    basis = quick_basis(data.x, max(candidates.degrees))
+    errors = np.full((len(folds.tests), 2, len(candidates)), np.nan)
+    basis = quick_basis(data.x, max(candidates)[0])
     if folds.trains is not None or len(errors) * basis.size**2 > _GRAM_NUMBERS:
         return errors
     ends = list(accumulate(map(len, folds.tests)))
@@ -68,18 +68,19 @@ def _from_shared_moments(data: Data, candidates: Candidates, folds: Folds) -> Fl
     if not np.isfinite(each).all():
         return errors
     # Sums from both ends, since subtracting a fold that holds an outlier would cancel.
-    later = np.zeros(each.shape[1:])
+    later, penalised = np.zeros(each.shape[1:]), any(alpha for _, alpha in candidates)
     earlier = [later, *accumulate(each)]
     for fold in reversed(range(len(each))):
         own, rest = each[fold], earlier[fold] + later
         later = later + own
         if (factor := Factor.from_gram(rest)) is None:
             continue
-        closed = not np.delete(own.diagonal()[:-1], factor.pivots).any()
-        design = Design(data, basis.degree, (basis, factor), closed)
-        if any(candidates.alphas) and not (closed and factor_suffices(design)):
+        design = Design(data, basis.degree)
+        design.factored = basis, factor
+        design.closed = not np.delete(own.diagonal()[:-1], factor.pivots).any()
+        if penalised and not (design.closed and factor_suffices(design)):
             continue
-        fits = candidates.fit(design)
+        fits = Fits(design, candidates)
         coefficients, rss = fits.coefficients.T, fits.rss
         v = np.vstack([coefficients, np.full(len(rss), -1.0)])
         held_out = np.vecdot(v.T, v.T @ own)  # ‖Bc − y‖² = vᵀ [B y]ᵀ[B y] v

@@ -17,7 +17,7 @@ from .design import Design
 from .factorize import augmented_blocks
 from .folds import Folds
 from .inputs import Floats, Indices, Mask
-from .penalty import Penalty, RidgeSystem, singular_range
+from .penalty import RidgeSystem, singular_range
 from .ridge import QUICK, floats_suffice
 from .scoring import score
 from .selection import Curve
@@ -41,21 +41,22 @@ class Search:
     """Validation curves from the factor of the top degree. An `alpha` of None is to be chosen."""
 
     design: Design
-    penalty: Penalty
     alpha: float | None
     folds: Folds | None
     unscored: Mask | None = None
 
     def choose_degree(self) -> Choice:
         """The curve that comes with the choice is always the plain one, of all rows."""
-        search, notes, inflation, n = self, [], 1.0, self.design.data.n
+        search, notes, inflation, data = self, [], 1.0, self.design.data
+        n, rows = data.n, np.arange(data.n)
         plain, alphas = curve, _ = self.over_degrees()
         if copies := originals(self.design):
-            first, counts = copies
-            search, inflation = self._among(np.sort(first)), float(counts @ counts) / n
+            rows, inflation = copies
+            folds = self.folds and self.folds.among(rows, n)
+            search = Search(Design(data.take(rows), self.design.degree), self.alpha, folds)
             curve, alphas = search.over_degrees()
             notes.append(
-                f"{n - len(first)} of the {n} rows are exact copies of others, too many for "
+                f"{n - len(rows)} of the {n} rows are exact copies of others, too many for "
                 "chance. The degree was chosen with each row counted once."
             )
         degree, design = curve.simplest, search.design
@@ -64,10 +65,10 @@ class Search:
             curve, others = replace(search, design=design.leading(top), unscored=far).over_degrees()
             if curve.simplest > degree:
                 degree, alphas = curve.simplest, others
-                notes.append(_far_note(design.data.row_numbers[far]))
+                notes.append(_far_note(data.row_numbers[rows[far]]))
         if shared := correlation(design, degree):
             degree, inflation = shared.degree, inflation * shared.inflation
-            along = "x" if len(design.data.x) == 1 else f"input {shared.axis}"
+            along = "x" if len(data.x) == 1 else f"input {shared.axis}"
             notes.append(
                 f"Neighbouring residuals along {along} have a correlation of "
                 f"{shared.coefficient:.2f}. The degree was chosen so as not to fit noise that "
@@ -84,7 +85,7 @@ class Search:
         while True:
             for degree in range(len(alphas), top + 1):
                 alphas.append(self.over_alphas(degree).best if self.alpha is None else self.alpha)
-            curve = self._score(list(range(top + 1)), alphas, "degree")
+            curve = self._score(list(enumerate(alphas)), "degree")
             wanted = min(curve.simplest + LOOK_AHEAD, self.design.degree)
             if wanted <= top:
                 return curve, alphas
@@ -97,43 +98,37 @@ class Search:
         """
         design = self.design.leading(degree)
         if design.factor.rank == 1:
-            return self._score([degree], [0.0], "alpha")
-        logs = 2 * np.log10(singular_range(design, self.penalty))
+            return self._score([(degree, 0.0)], "alpha")
+        logs = 2 * np.log10(singular_range(design))
         low, high = np.clip(logs + np.array([-6, 3]), -300, 300)
         grid = np.logspace(low, high, min(int(5 * (high - low)) + 1, 200)).tolist()
         first, unpenalised = 0, [0.0] * design.factor.determined
         if self._slow(degree, grid[0], len(grid)):
             first = bisect_left(grid[:-1], True, key=lambda a: not self._slow(degree, a, len(grid)))
-        alphas = unpenalised + grid[first:]
-        curve = self._score([degree] * len(alphas), alphas, "alpha")
+        curve = self._score([(degree, a) for a in unpenalised + grid[first:]], "alpha")
         if not first:
             return curve
-        count = min(3 * QUICK // RidgeSystem(design, self.penalty).work, 40)
+        count = min(3 * QUICK // RidgeSystem(design).work, 40)
         if _may_fall_further(design, curve, len(unpenalised)):
             count = max(count, 12)
         if not count:
             return curve
         alphas = unpenalised + grid[: first : math.ceil(first / count)] + grid[first:]
-        return self._score([degree] * len(alphas), alphas, "alpha")
+        return self._score([(degree, alpha) for alpha in alphas], "alpha")
 
-    def _score(self, degrees: list[int], alphas: list[float], name: str) -> Curve:
-        candidates = Candidates(degrees, alphas, self.penalty)
-        return score(self.design.leading(degrees[-1]), candidates, self.folds, name, self.unscored)
+    def _score(self, candidates: Candidates, name: str) -> Curve:
+        design = self.design.leading(candidates[-1][0])
+        return score(design, candidates, self.folds, name, self.unscored)
 
     def _slow(self, degree: int, alpha: float, fits: int = 1) -> bool:
         """Whether validating this fit needs extended precision, and that is not quick."""
-        whole, data = RidgeSystem(self.design.leading(degree), self.penalty), self.design.data
+        whole, data = RidgeSystem(self.design.leading(degree)), self.design.data
         if whole.work * fits <= QUICK:
             return False
         if self.folds is None or whole.in_factor:
             return not floats_suffice(whole, alpha)
         parts = ((Design(data.take(train), degree), data.x[:, test]) for train, test in self.folds)
-        return not all(floats_suffice(RidgeSystem(d, self.penalty), alpha, x) for d, x in parts)
-
-    def _among(self, rows: Indices) -> "Search":
-        data = self.design.data
-        folds = self.folds and self.folds.among(rows, data.n)
-        return replace(self, design=Design(data.among(rows), self.design.degree), folds=folds)
+        return not all(floats_suffice(RidgeSystem(d), alpha, x) for d, x in parts)
 
 
 def _may_fall_further(design: Design, curve: Curve, least: int) -> bool:

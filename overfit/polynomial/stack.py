@@ -4,13 +4,13 @@ Householder QR solves that exactly for a stack whose columns are each off by a r
 first order, E moves β by (AᵀA + αI)⁻¹ (Eᵀ residuals − AᵀEβ), which the same QR can measure.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
 
 from . import pairs
+from .basis import Basis
 from .inputs import EPSILON, Floats
 from .penalty import RidgeSystem
 
@@ -64,10 +64,9 @@ class Stack:
 
         A first fit is subtracted in pairs of floats. That leaves little to fit, and so to round.
         """
-        data, penalty = self.system.design.data, self.system.penalty
-        solutions = self.solve(self.q.T @ targets)
-        monomials = replace(penalty, unit=np.ones(len(data.x))).monomials(self.system.design.degree)
-        beta = self.beta(solutions) / np.prod(penalty.unit**monomials.powers, axis=1)[:, None]
+        data, solutions = self.system.data, self.solve(self.q.T @ targets)
+        monomials = Basis.monomials(data.origin, np.ones(len(data.x)), self.system.design.degree)
+        beta = self.beta(solutions) / np.prod(data.spread**monomials.powers, axis=1)[:, None]
         a = pairs.columns(monomials, data.x)
         if data.weights is not None:
             a = pairs.multiply(a, (np.sqrt(data.weights), np.zeros(1)))

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import overfit
-from overfit.polynomial import ridge
+from overfit.polynomial import precise
 
 from ..reference import reference
 from .slow import SURFACES, SlowFit, awkward, awkward_surface, fold_errors, sample, some_weights
@@ -215,7 +215,7 @@ def test_a_rare_level_is_validated_without_extended_precision(
     penalty, alpha, weighted, monkeypatch
 ):
     """Its rows are all but interpolated, so their held-out errors need the step of refinement."""
-    monkeypatch.delattr(ridge, "PreciseRidge")
+    monkeypatch.delattr(precise, "PreciseRidge")
     rng = np.random.default_rng(0)
     x = np.column_stack([rng.normal([3000, 100], [800, 30], (60, 2)), np.arange(60) < 3])
     y, weights = x[:, 0] / 800 + rng.normal(size=60), some_weights(60) if weighted else None
