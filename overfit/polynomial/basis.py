@@ -13,7 +13,7 @@ makes redundant, such as a dummy's square, have columns that are exactly zero on
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -51,20 +51,21 @@ def total_degree_powers(inputs: int, degree: int) -> Indices:
 
 
 @lru_cache(maxsize=32)
-def products(inputs: int, degree: int) -> list[tuple[slice, int, int, slice]]:
-    """Steps (made, input, power, rest) that build the basis: columns[made] = N · columns[rest].
+def products(inputs: int, degree: int) -> list[tuple[slice, int, slice, int, slice]]:
+    """Steps that build the basis: columns[made] = tables[input][power] · tables[other][rest].
 
-    `rest` are the columns of lower degree that use only later inputs. They end their degree's run.
+    The tables are each input's Newton columns, and then the columns themselves. There, `rest` are
+    those of lower degree that use only later inputs. They end their degree's run.
     """
     steps, start = [], 1
     for total in range(1, degree + 1):
-        for axis in range(inputs):
-            later = inputs - axis - 1
-            for power in range(total, 0 if later else total - 1, -1):
-                count = size(later - 1, total - power) if later else 1
-                end = size(inputs, total - power)
-                steps.append((slice(start, start + count), axis, power, slice(end - count, end)))
-                start += count
+        for axis, power in product(range(inputs - 2), range(total, 0, -1)):
+            count, end = size(inputs - axis - 2, total - power), size(inputs, total - power)
+            made, rest = slice(start, start + count), slice(end - count, end)
+            steps.append((made, axis, slice(power, power + 1), inputs, rest))
+            start += count
+        made, start = slice(start, start + total + 1), start + total + 1  # of the last two inputs
+        steps.append((made, inputs - 2, slice(total, None, -1), inputs - 1, slice(total + 1)))
     return steps
 
 
@@ -162,9 +163,9 @@ class Basis:
             return self.axes[0].columns(x[0], out)
         out = np.empty((self.size, x.shape[1]), x.dtype) if out is None else out
         out[0] = 1
-        newton = [axis.columns(values) for axis, values in zip(self.axes, x, strict=True)]
-        for made, axis, power, rest in products(len(self.axes), self.degree):
-            np.multiply(out[rest], newton[axis][power], out=out[made])
+        tables = [*(axis.columns(values) for axis, values in zip(self.axes, x, strict=True)), out]
+        for made, axis, power, other, rest in products(len(self.axes), self.degree):
+            np.multiply(tables[other][rest], tables[axis][power], out=out[made])
         return out
 
     def evaluate(self, coefficients: Floats, x: Floats) -> Floats:

@@ -29,16 +29,15 @@ class Fits:
         if not any(alphas):
             self.families.append(LeastSquares(design, degrees))
             return
-        groups = np.where(alphas, degrees, -1)
-        order = np.lexsort((alphas, groups))
-        for penalised, places in groupby(order.tolist(), groups.tolist().__getitem__):
+        groups = [degree if alpha else -1 for degree, alpha in candidates]
+        order = sorted(sorted(range(len(alphas)), key=alphas.__getitem__), key=groups.__getitem__)
+        for penalised, places in groupby(order, groups.__getitem__):
             if penalised < 0:
                 self.families.append(LeastSquares(design, [degrees[i] for i in places]))
             else:
                 system = RidgeSystem(design.leading(penalised))
                 self.families += ridge_fits(system, [alphas[i] for i in places])
-        if (order[1:] < order[:-1]).any():
-            self._order = order.argsort()
+        self._order = None if order == sorted(order) else np.argsort(order)
 
     @property
     def rss(self) -> Floats:

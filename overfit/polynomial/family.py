@@ -46,7 +46,7 @@ class Family:
         what a fit loses of the components, plus a part outside them. NaN marks a 1 − h that is
         lost to rounding. Each result overwrites the last.
         """
-        to_slack = np.vstack([self.lost, np.ones(self.lost.shape[1])]).T
+        to_slack = np.concatenate([self.lost, np.ones_like(self.lost[:1])]).T
         to_residual = to_slack * np.append(self.projections, 1.0)
         doubtful = min(1e7 * self.error, 1e-3)
         memory = np.empty((2, len(to_slack) * runs[0].stop))

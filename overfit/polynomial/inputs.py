@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -222,7 +222,7 @@ def non_negative(value: object, name: str) -> float:
 def each(values: object, name: str, check: Callable[[object, str], _Number]) -> list[_Number]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise ValueError(f"{name}s must be a list or a range of them, not {values!r}")
-    listed = [check(value, name) for value in islice(values, MAX_VALUES + 1)]
+    listed = list(map(check, islice(values, MAX_VALUES + 1), repeat(name)))
     if not 0 < len(listed) <= MAX_VALUES:
         raise ValueError(f"{name}s must not be empty, nor more than the limit of {MAX_VALUES}")
     return listed

@@ -10,20 +10,21 @@ Pair = tuple[Floats, Floats]  # high + low, with about 24 more bits than one flo
 
 def columns(basis: Basis, x: Floats) -> Pair:
     """`Basis.columns`, for a basis whose scales are powers of two."""
-    newton = []
+    highs, lows = [], []
     for axis, values in zip(basis.axes, x, strict=True):
         high, scales = axis.columns(values), axis.scales[:, None]
         low, steps = np.zeros(high.shape), two_sum(values * scales, -axis.nodes[:, None] * scales)
         low[1:] = multiply((high[:-1], low[:-1]), steps)[1]  # each product's own rounding error
         for before, column, step in zip(low, low[1:], steps[0], strict=False):
             column += before * step  # and the one that it inherits
-        newton.append((high, low))
-    if len(newton) == 1:
-        return newton[0]
-    high, low = np.ones((basis.size, x.shape[1])), np.zeros((basis.size, x.shape[1]))
-    for made, index, power, rest in products(len(newton), basis.degree):
-        column = newton[index][0][power], newton[index][1][power]
-        high[made], low[made] = multiply((high[rest], low[rest]), column)
+        highs.append(high)
+        lows.append(low)
+    if len(x) > 1:
+        high, low = np.ones((basis.size, x.shape[1])), np.zeros((basis.size, x.shape[1]))
+        highs, lows = [*highs, high], [*lows, low]
+        for made, one, power, other, rest in products(len(x), basis.degree):
+            factor = highs[one][power], lows[one][power]
+            high[made], low[made] = multiply((highs[other][rest], lows[other][rest]), factor)
     return high, low
 
 

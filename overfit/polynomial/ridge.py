@@ -75,10 +75,10 @@ class Ridge(Family):
             self.left, self.sines, turn = np.linalg.svd(stack.q[m:] @ live, full_matrices=False)
             v, squares = live @ turn.T, self.sines**2
             self.q = self.q @ v
-        added = np.outer(squares, np.divide(alphas, stack.alpha) - 1)
+        added = squares[:, None] * (np.array(alphas) / stack.alpha - 1)
         self.kept, self.projections = 1 / (1 + added), system.z @ self.q
         self.lost = added * self.kept
-        self.least_rss = system.residual + float(np.sum(self._least_residuals() ** 2))
+        self.least_rss = system.residual + float((self._least_residuals() ** 2).sum())
         growth = self.lost * (2 * squares[:, None] + (1 - squares[:, None]) * self.lost)
         self.rss = self.least_rss + self.projections**2 @ growth
         if system.in_factor:  # its basis is better conditioned than the monomials

@@ -48,10 +48,10 @@ class Curve:
         widens the standard error of a difference.
         """
         values = np.asarray(values)
-        order = np.argsort(-values if name == "alpha" else values, kind="stable")
+        order = (-values if name == "alpha" else values).argsort(kind="stable")
         known = np.isfinite(validation)
         validation = np.where(known, validation, np.inf)
-        best = order[np.argmax(validation[order] <= validation.min() + rounding)]
+        best = order[(validation[order] <= validation.min() + rounding).argmax()]
         variance = covariance.diagonal() if covariance.ndim == 2 else covariance
         with np.errstate(invalid="ignore"):
             error = np.where(known, np.sqrt(np.maximum(variance, 0)), np.inf)
@@ -60,7 +60,7 @@ class Curve:
                 paired = np.sqrt(np.maximum(variance + variance[best] - 2 * covariance[best], 0))
                 margin = np.fmin(margin, 2 * caution * paired)
         margin = np.where(np.isfinite(margin), margin, 0.0) + rounding
-        simplest = order[np.argmax((validation <= validation[best] + margin)[order])]
+        simplest = order[(validation <= validation[best] + margin)[order].argmax()]
         chosen = values.item(best), values.item(simplest)
         return cls(name, values, train, validation, error, margin, *chosen)
 

@@ -22,12 +22,12 @@ class Stack:
     def __init__(self, system: RidgeSystem, alpha: float) -> None:
         self.system, self.alpha = system, alpha
         m, p = system.a.shape
-        roots = np.append(0.0, np.full(p - 1, alpha**0.5))
+        roots = (np.arange(p) > 0) * alpha**0.5
         self.lengths = np.hypot(system.lengths, roots)
-        self.matrix = np.vstack([system.a, np.diag(roots)]) / self.lengths
-        order = np.argsort(-self.lengths)  # long columns first, to spare the penalty's rows
+        self.matrix = np.concatenate([system.a, np.diag(roots)]) / self.lengths
+        order = (-self.lengths).argsort()  # long columns first, to spare the penalty's rows
         q, r = np.linalg.qr(self.matrix[:, order])  # scipy's would wake threads that fight numpy's
-        self.q, self._r, self._places = q, r, np.argsort(order)
+        self.q, self._r, self._places = q, r, order.argsort()
         self.inverse = self.solve(np.eye(p))  # unlike dtrtri, this leaves R · inverse close to I
         self.error = EPSILON * float(np.linalg.norm(self.inverse @ q[:m].T))  # of the fitted values
         if not (system.in_rows or system.in_factor):  # then leverages come from `root`, not from Q
