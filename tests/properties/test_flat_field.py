@@ -82,6 +82,17 @@ def test_an_evenly_lit_image_is_left_alone(rng):
     expect.at_most(change, 0.25 * recipe.sigma * LEVEL, "the RMS change to an evenly lit image")
 
 
+def test_a_specimen_is_not_taken_for_lighting(rng):
+    """An evenly lit specimen that leaves no background changes by little of its own contrast.
+
+    A surface can follow a coarse texture, and held-out blocks half agree, since each resembles its
+    neighbours. But the band is then nearly as wide as the surface is uneven, so little is applied.
+    """
+    images = LEVEL * np.exp([0.6 * texture((SIDE, SIDE), 4.5, rng) for _ in range(7)])
+    changes = [np.std(overfit.flatten(each).corrected - each) / each.std() for each in images]
+    expect.at_most(np.median(changes), 0.1, "the median RMS change, over the specimen's contrast")
+
+
 def test_a_second_pass_changes_almost_nothing(rng):
     """Flattening a flattened image changes it by under a twentieth of what the first pass did.
 

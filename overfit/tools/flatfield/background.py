@@ -29,12 +29,18 @@ ROUNDS = (Round(3, 1), Round(3, 1), Round(2, 2), Round(1, 12))
 
 
 def find_background(
-    residuals: Floats, precision: Floats, variance: Floats, least_noise: float, round_: Round
+    residuals: Floats,
+    precision: Floats,
+    variance: Floats,
+    before: Flags,
+    least_noise: float,
+    round_: Round,
 ) -> Flags:
     """The cells where neither the residual nor its mean over any window stands out.
 
-    `precision` is each cell's weight and `variance` the surface's. Each window averages only what
-    the narrower ones have kept, so that the gaps between strong objects survive.
+    `precision` is each cell's weight and `variance` the surface's. The noise is that of the peak
+    which held the background `before`, if only a minority. Each window averages only what the
+    narrower ones have kept, so that the gaps between strong objects survive.
     """
     kept = precision > 0
     weights = precision.astype(np.float32)
@@ -47,8 +53,11 @@ def find_background(
         mass = window_sums(weights * kept, radius) + 1e-6
         scores = window_sums(weighted * kept, radius) / np.sqrt(mass)
         # Measured at each width, since correlated noise does not average away as white noise does.
-        centre, spread = peak(sample(scores, kept), least_noise, round_.sharpness)
+        near = None if radius else sample(scores, kept & before)
+        centre, spread = peak(sample(scores, kept), least_noise, round_.sharpness, near)
         if radius == 0:
+            # Far from all background the surface is a guess, and crosses objects by chance.
+            kept &= before | (variance * mass < (threshold * spread) ** 2)
             noise, doubt = spread, np.minimum(doubt, MOST_DOUBT * spread**2 / mass)
         scores -= centre
         objects = kept & (scores**2 > threshold**2 * (spread**2 + doubt * mass))

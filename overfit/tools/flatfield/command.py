@@ -15,10 +15,10 @@ from overfit.common.terminal import add_output_options, print_json
 
 from .channels import Settings, Shadings, correct_pages, planes_of, shared_by, uncertainty
 from .flatten import FlatField
-from .shading import DOUBTFUL
 from .shared import some_of
 
 MAPS = ("field", "field_std", "dark_field")
+DOUBTFUL = 0.1  # an uncertainty past this may be the specimen's own structure
 
 
 @dataclass(frozen=True)

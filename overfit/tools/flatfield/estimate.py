@@ -1,11 +1,12 @@
 """From the pixels of one channel to a field: average, find the background, fit.
 
 Where the field's band is over 5%, it is held near its range over the background. If most of the
-band is over 10%, as in a photograph with no background, the field fades towards a constant.
+band is, as in a photograph with no background, the field fades towards a constant.
 """
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,8 @@ from .background import ROUNDS, find_background, relative_noise, window_sums
 from .grid import Basis, Flags, Floats
 from .means import Means
 from .peak import sample
-from .shading import DOUBTFUL, ORDINARY, WIDE, Shading
-from .start import first_surface
+from .shading import ORDINARY, WIDE, Shading
+from .start import Start, starts
 from .surface import Surface, draft_surface, fit_surface
 
 MAX_DEGREE = 20
@@ -27,11 +28,18 @@ FEW_PHOTONS = 2.0
 PHOTON_TAIL = 1.5  # times the standard deviation of so low a count
 UNLIT = 0.05  # of the typical level
 STRAY = 0.01  # the share of the background that may be objects which the surface ran into
+TEXTURE = 4.0  # how far a surface follows a specimen, for each unit of band beyond a wide one
 FINEST = 1e-6  # differences below this share of the image's level are rounding
 
 
 class TooLittleBackground(ValueError):
     """Too few pixels are finite, unsaturated and inside the mask."""
+
+
+class Found(NamedTuple):
+    means: Means
+    background: Flags
+    surface: Surface
 
 
 def estimate(
@@ -46,13 +54,11 @@ def estimate(
     full = full.up_to(max(*affordable, 1, degree or 0))
     basis = full.averaged(means.cells)
     if search:
-        means, background, noise = _search(basis, means, additive)
+        means, background, surface = _best_search(basis, means, degree, additive)
     else:
         level, _ = draft_surface(basis, means.values, means.counts)
         background, noise = occupied, relative_noise(means.values, means.counts, level, occupied)
-
-    weights = background * means.counts / noise
-    surface = fit_surface(basis, means.values, weights, degree)
+        surface = fit_surface(basis, means.values, means.counts / noise, degree)
     dtype = np.result_type(pixels, np.float32)
 
     def spread(values: Floats) -> Floats:
@@ -73,10 +79,10 @@ def _restrained(
 ) -> tuple[Surface, tuple[Floats, Floats] | None]:
     """A surface that does no harm where it is poorly known, and the bounds to hold it within."""
     level, band = basis.surface(surface.coefficients), 1.96 * np.sqrt(surface.variance)
-    seen, usual = sample(level, background), np.median(sample(band, background))
-    if usual > DOUBTFUL * np.abs(seen).mean():
-        # No part is well known, so the surface is following the specimen: it fades to a constant.
-        share = (DOUBTFUL * np.abs(seen).mean() / usual) ** 2
+    seen, usual = sample(level, background), surface.band
+    if (texture := TEXTURE * (usual - WIDE * np.abs(seen).mean())) > 0:
+        # Keep the share of the surface's variance that the specimen cannot account for.
+        share = 1 - (texture / max(seen.std(), texture)) ** 2
         coefficients = share * surface.coefficients
         coefficients[0] += (1 - share) * seen.mean()
         bias = level - (level := basis.surface(coefficients))
@@ -91,14 +97,26 @@ def _restrained(
     return surface, (low - slack, high + slack)
 
 
-def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, Floats]:
-    """Fit and reject in turn. Gives the final means, the background and the relative noise."""
-    usable = means.used
+def _best_search(basis: Basis, means: Means, degree: int | None, additive: bool) -> Found:
+    """Take the commonest level for background, unless that is texture and an envelope is not."""
     lit = np.ones(means.counts.shape, bool) if additive else _lit(means)
-    counts, least = means.counts * lit, _least_noise(means)
-    level = first_surface(basis, means.values, counts, additive)
+    counts = means.counts * lit
+    candidates = starts(basis, means.values, counts, additive)
+    found = _search(basis, means, lit, next(candidates), degree)
+    if found.surface.band > WIDE * np.abs(sample(means.values, counts > 0)).mean():
+        with suppress(ValueError):  # the envelope touches too little to fit
+            other = _search(basis, means, lit, next(candidates), degree)
+            if other.surface.band < found.surface.band / 2:
+                return other
+    return found
+
+
+def _search(basis: Basis, means: Means, lit: Flags, start: Start, degree: int | None) -> Found:
+    """Fit and reject in turn."""
+    usable, counts, least = means.used, means.counts * lit, _least_noise(means)
+    level, before = start
     noise, variance = np.ones_like(level), np.zeros_like(level)
-    background = find_background(means.values - level, counts, variance, least, ROUNDS[0])
+    background = find_background(means.values - level, counts, variance, before, least, ROUNDS[0])
     for index, round_ in enumerate(ROUNDS[1:]):
         # Where the first surface was off, each fit mends only another strip of the background.
         for _ in range(MOST_REPEATS):
@@ -108,11 +126,12 @@ def _search(basis: Basis, means: Means, additive: bool) -> tuple[Means, Flags, F
             if index:  # by now the background is free of all that a cell's mean can show
                 means = means.without_specks(usable, before, level, noise, least)
                 counts = _enough(lit & (means.counts > 0), means) * means.counts
-            residuals = means.values - level
-            background = find_background(residuals, counts / noise, variance, least, round_)
+            residuals, precision = means.values - level, counts / noise
+            background = find_background(residuals, precision, variance, before, least, round_)
             if SETTLED[0] < np.count_nonzero(background) / np.count_nonzero(before) < SETTLED[1]:
                 break
-    return means, _enough(background, means), noise
+    weights = _enough(background, means) * means.counts / noise
+    return Found(means, background, fit_surface(basis, means.values, weights, degree))
 
 
 def _enough(cells: Flags, means: Means) -> Flags:
@@ -131,8 +150,8 @@ def _lit(means: Means) -> Flags:
 def _least_noise(means: Means) -> float:
     """A lower bound on the noise, lest one of a few whole values pass for all the background."""
     values, used = means.values.astype(np.float32), means.counts > 0
-    down = np.diff(values, axis=0)[used[1:] & used[:-1]]
-    across = np.diff(values, axis=1)[used[:, 1:] & used[:, :-1]]
+    down = sample(np.diff(values, axis=0), used[1:] & used[:-1])
+    across = sample(np.diff(values, axis=1), used[:, 1:] & used[:, :-1])
     steps = np.abs(np.r_[down, across, 0])  # the median step is 0.95 σ in white noise
     least = max(FINEST, 0.7 * float(np.median(steps)))
     if means.pixels.dtype.kind == "f":

@@ -13,7 +13,6 @@ from .frame import thumbnail
 from .grid import Flags, Floats
 
 WIDE = 0.05  # a band this wide, as a share of the field, leaves it poorly known
-DOUBTFUL = 0.1  # and one this wide may be the specimen's own structure
 ORDINARY = 3.0  # times the median band: one within this is as well known as the rest
 
 

@@ -17,6 +17,7 @@ from overfit.polynomial.inputs import Indices
 from overfit.polynomial.selection import Curve
 
 from .grid import Basis, Flags, Floats
+from .peak import sample
 from .shrinkage import Shrinkage, factor_of, least_penalty
 
 PERIOD = 5
@@ -35,6 +36,7 @@ class Surface:
     variance: Floats  # at each cell
     degree: int
     curve: Curve
+    band: float  # the median half-width of its 95% band, over the background
 
 
 def draft_surface(basis: Basis, values: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -76,7 +78,8 @@ def fit_surface(basis: Basis, values: Floats, weights: Floats, degree: int | Non
         covariances.append(shifts @ shifts.T)
     bias = np.outer(fits[-1] - fit, fits[-1] - fit)
     variance = reduce(np.maximum, (basis.variance(CAUTION * each + bias) for each in covariances))
-    return Surface(fit, variance, degree, curve)
+    band = 1.96 * float(np.median(sample(variance, weights > 0))) ** 0.5
+    return Surface(fit, variance, degree, curve, band)
 
 
 def _shrunken(

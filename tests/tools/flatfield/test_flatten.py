@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 import overfit
-from overfit.tools.flatfield.background import window_sums
+from overfit.tools.flatfield.background import ROUNDS, find_background, window_sums
 
 from ...properties.scenes import LEVEL, RECIPES, Recipe, field_error, illumination, objects, scene
 
@@ -287,3 +287,13 @@ def test_background_that_the_first_surface_missed_is_won_back():
     rng.integers(5)
     made = scene("mixed", rng, 96)
     assert field_error(overfit.flatten(made.image).field, made.field) < 0.005
+
+
+def test_a_surface_that_is_only_a_guess_admits_no_new_background():
+    """Far from the background it crosses objects by chance, and they would then hold it there."""
+    near = np.indices((40, 40))[1] < 20
+    residuals = np.random.default_rng(0).normal(size=near.shape)
+    variance = np.where(near, 0.01, 100)
+    found = find_background(residuals, np.ones(near.shape), variance, near, 0.1, ROUNDS[0])
+    assert found[near].mean() > 0.9
+    assert not found[~near].any()

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 import overfit
 
-from ...properties.scenes import lattice, spread, texture
+from ...properties.scenes import field_error, lattice, spread, texture
 
 SHAPE = 144, 144
 V, U = np.mgrid[-1:1:144j, -1:1:144j]
@@ -81,6 +81,30 @@ def test_a_surface_does_not_dive_into_a_dark_corner(rng):
 def test_a_specimen_with_no_background_is_barely_changed(rng):
     low, high = overfit.flatten(np.exp(0.7 * texture(SHAPE, 8, rng)), subtract=False).gain
     assert 0.7 < low <= high < 1.3
+
+
+def crowded(bare, rng):
+    """How much of a textured specimen lies at each pixel, where this share of them have none."""
+    blobs = texture(SHAPE, 5, rng)
+    covered = ndimage.gaussian_filter(1.0 * (blobs > np.quantile(blobs, bare)), 0.7)
+    return covered * np.exp(0.4 * texture(SHAPE, 2, rng))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "specimen", [lambda a: np.exp(-0.7 * a), lambda a: 1 + 3 * a], ids=["stain", "fluorescence"]
+)
+@pytest.mark.parametrize("light", [np.ones(SHAPE), LIGHT], ids=["even", "vignetted"])
+def test_a_background_in_the_minority_is_still_found(light, specimen, seed):
+    rng = np.random.default_rng(seed)
+    image = rng.normal(1000 * light * specimen(crowded(0.3, rng)), 20)
+    assert field_error(overfit.flatten(image).field, light) < 0.02
+
+
+@pytest.mark.parametrize("name", ["camera", "immunohistochemistry", "shepp_logan_phantom"])
+def test_an_evenly_lit_public_image_is_barely_changed(name):
+    image = getattr(pytest.importorskip("skimage").data, name)()
+    assert np.std(overfit.flatten(image).corrected - image) < 0.15 * image.std()
 
 
 def test_colour_shading_goes_and_a_blown_highlight_stays_white(rng):
