@@ -57,13 +57,16 @@ def shared_shading(frames: Sequence[Frame], *, always: bool) -> Shading | None:
     seen = np.array([contrasts(frames[n], each.field, crowded) for n, each in enumerate(own)])
     levels = np.array([np.median(each.field) for each in own])
     dim, shading = levels < np.mean(np.quantile(levels, [0.1, 0.9])), None
-    enough = min(dim.sum(), (~dim).sum()) >= FEWEST
-    if enough and np.median(levels[~dim]) > APART * np.median(levels[dim]) > 0:
+    # A slice out of focus has a brighter background too, but no more light in all.
+    light = np.array([levels, [np.mean(np.ma.masked_invalid(each.pixels)) for each in frames]]).T
+    enough = min(dim.sum(), (~dim).sum()) >= FEWEST and np.median(levels[dim]) > 0
+    if enough and np.all(np.median(light[~dim], 0) > APART * np.median(light[dim], 0)):
         shading = _with_dark(_typical(frames, own, dim), _typical(frames, own, ~dim))
     # The dim images' objects may show that the bright ones are of another kind, or only hazier.
     if shading is None or is_additive(seen[dim], shading, first.black):
         shading = _typical(frames, own, dim | ~dim)
-    if 2 * sum(_differs(each, shading) for each in own) >= len(own):
+    voters = [each for each in own if crowded or each.band.min() <= WIDE]  # the rest fit any field
+    if 2 * sum(_differs(each, shading) for each in voters) >= len(voters):
         if not always:
             return None
         uneven = np.array([_unevenness(each, first.black) for each in own])
@@ -121,7 +124,7 @@ def _crowded(own: Sequence[Shading]) -> bool:
 
 def _with_dark(dim: Shading, bright: Shading) -> Shading | None:
     flat, std = bright.field - dim.field, np.hypot(bright.field_std, dim.field_std)
-    if flat.min() <= 0:
+    if flat.min() <= 0 or np.median(1.96 * std / flat) > WIDE:  # the bright ones disagree
         return None
     share = dim.field.mean(axis=(0, 1)) / flat.mean(axis=(0, 1))
     dark = dim.field - share * flat

@@ -141,6 +141,21 @@ def test_a_halo_that_fills_most_slices_is_not_the_field_of_its_stack(light, rng)
         assert unevenness(page / specimen) < 0.02
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_slices_out_of_focus_are_not_the_bright_tiles_of_a_mosaic(seed):
+    """Their background is brighter and of another shape, which a dark field would explain too."""
+    rng = np.random.default_rng(seed)
+    labels = lattice(256, 32)
+    labels = ndimage.label(np.isin(labels, rng.choice(64, 22, replace=False) + 1))[0]
+    blurred = [
+        ndimage.gaussian_filter(2000.0 * (labels > 0), 1 + 2 * abs(z)) for z in range(-15, 16)
+    ]
+    stack = 100 + rng.poisson(50 + np.array(blurred))
+    result = overfit.flatten(stack)
+    np.testing.assert_allclose(result.corrected[15], stack[15], rtol=0.02)
+
+
 def test_opaque_objects_do_not_lose_the_glare_that_they_hide(rng):
     image = rng.normal(np.where(DISCS, 200, 70 + 40 * U), 1)
     result = overfit.flatten(image)
