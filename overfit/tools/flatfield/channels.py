@@ -18,6 +18,7 @@ from .shading import Shading
 from .shared import MOST_IMAGES, shared_shading, side_for, some_of, suits
 
 Shadings = dict[Hashable, Shading]  # by the kind of plane that shares one
+NEEDS_DARK = "; after a dark field"
 ASKED = 3  # pages of a file, to learn whether it is lit as its folder is
 
 
@@ -67,19 +68,22 @@ class Plane:
         return frame_of(image, mask, offset, settings.degree, settings.subtract)
 
     def draw(self, maps: list[Page], name: str, result: FlatField) -> None:
-        """Put one of a result's arrays in its place, with a note if it is to be subtracted."""
+        """Put one of a result's arrays in its place, with notes on how it is to be applied."""
         page = maps[self.index]
         page.displayed[..., self.channels] = result.arrays[name]
-        if result.subtracted:
-            note = f"{page.note}; subtracted from {self.channels.start} below {result.opaque}"
-            maps[self.index] = replace(page, note=note.lstrip("; "))
+        subtracted = f"; subtracted from {self.channels.start} below {result.opaque}"
+        notes = subtracted * result.subtracted + NEEDS_DARK * (result.dark_field is not None)
+        maps[self.index] = replace(page, note=page.note + notes)
 
-    def flat(self, flats: list[Page]) -> NDArray[Any] | Shading:
-        """A measured flat's pixels, or a saved field."""
-        if len(flats) != len(self.pages) and not any(page.channel for page in self.pages):
-            mean: Any = np.mean([page.pixels for page in flats], axis=0)  # float32 only if they are
-            flats = [replace(flats[0], pixels=mean)]
+    def flat(self, flats: list[Page], dark: object) -> NDArray[Any] | Shading:
+        """A measured flat's pixels, or a saved field. Several for one channel are averaged."""
+        theirs, ours = self._paired(flats)
+        if len(theirs) != len(ours) and len({page.channel for page in theirs + ours}) == 1:
+            mean: Any = np.mean([page.pixels for page in theirs], 0)  # float32 only if they are
+            flats = [replace(theirs[0], pixels=mean)]
         page, pixels = self._matching(flats, "flat"), self._own(flats, "flat")
+        if NEEDS_DARK in page.note and dark is None:
+            warnings.warn("the flat goes with a --dark-field; pass that as --dark", stacklevel=2)
         # A saved field is a float TIFF with no text in it, but for the mark that later ones bear.
         if page.pixels.dtype != np.float32 or page.native["tiff"]["extratags"]:
             return pixels
@@ -87,15 +91,26 @@ class Plane:
         note = re.search(rf"subtracted from {first} below ([^;]+)", page.note)
         return replace(Shading.given(pixels, bool(note)), opaque=float(note[1] if note else "inf"))
 
+    def _paired(self, companion: list[Page]) -> tuple[list[Page], list[Page]]:
+        """Its pages and ours: those of this channel, if both files name the same channels."""
+        if {page.channel for page in companion} != {page.channel for page in self.pages}:
+            return companion, self.pages
+        theirs, ours = (
+            [page for page in pages if page.channel == self.page.channel]
+            for pages in (companion, self.pages)
+        )
+        return theirs, ours
+
     def _matching(self, companion: list[Page], name: str) -> Page:
         """A companion has one page for each of ours, or for each channel, or for all."""
-        if len(companion) == len(self.pages):
-            return companion[self.index]
-        if len(companion) not in (1, 1 + max(page.channel for page in self.pages)):
+        theirs, ours = self._paired(companion)
+        if len(theirs) == len(ours):
+            return next(one for one, page in zip(theirs, ours, strict=True) if page is self.page)
+        if len(theirs) not in (1, len({page.channel for page in ours})):
             raise ValueError(
                 f"it has {len(self.pages)} page(s), but the {name} has {len(companion)}"
             )
-        return companion[self.page.channel % len(companion)]
+        return theirs[self.page.channel % len(theirs)]
 
     def _own(self, companion: list[Page], name: str) -> NDArray[Any]:
         page = self._matching(companion, name)
@@ -153,7 +168,7 @@ def correct_pages(
             with _naming(plane.place):
                 if is_blank((frame := plane.frame(settings)).raw):
                     continue
-                flat = settings.flat and given(plane.flat(settings.flat), frame)
+                flat = settings.flat and given(plane.flat(settings.flat, settings.dark), frame)
                 result, blank = corrected(frame, flat or common), False
             yield plane, result, _store(result.corrected, plane.pixels, plane.page)
     if blank:

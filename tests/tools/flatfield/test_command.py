@@ -315,7 +315,19 @@ def test_a_saved_field_keeps_each_channels_method(axes, run):
     assert (tifffile.imread("again.tif") == tifffile.imread("out.tif")).all()
 
 
-def test_a_saved_field_and_dark_field_repeat_a_sets_correction(run):
+@pytest.mark.parametrize("frames", [1, 2, 3])
+def test_a_saved_field_finds_its_channel_in_any_order_and_length_of_stack(frames, run):
+    channels = np.array([shaded(150), shaded(90)[:, ::-1]])
+    by_channel = np.stack([channels] * 3, axis=1)
+    tifffile.imwrite("in.tif", by_channel, ome=True, photometric=1, metadata={"axes": "CZYX"})
+    tifffile.imwrite("later.tif", np.array([channels] * frames), imagej=True)
+    run("in.tif out.tif --field field.tif")
+    run("later.tif again.tif --flat field.tif")
+    again = tifffile.imread("again.tif").reshape(frames, *channels.shape)
+    assert (again == tifffile.imread("out.tif")[:, 0]).all()
+
+
+def test_a_saved_field_and_dark_field_repeat_a_sets_correction(run, capsys):
     Path("in").mkdir()
     for n in range(6):
         stray = (300 * SHADING[::-1] ** 2).astype("uint16")
@@ -323,6 +335,8 @@ def test_a_saved_field_and_dark_field_repeat_a_sets_correction(run):
     report = run("in out --field fields --dark-field darks")
     assert report["files"][0]["field"] == "shared, with a dark field"
     run("in again --flat fields/1.tif --dark darks/1.tif")
+    main(["flatten", "in/0.tif", "without.tif", "--flat", "fields/1.tif"])
+    assert "pass that as --dark" in capsys.readouterr().err
     for name in ("0.tif", "1.tif"):
         np.testing.assert_allclose(
             *(tifffile.imread(f"{at}/{name}") for at in ("again", "out")), atol=1

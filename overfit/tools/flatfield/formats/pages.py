@@ -26,7 +26,7 @@ class Page:
     table: NDArray[Any] | None = None  # (levels, 3): the colours in which the first channel shows
     channel: int = 0  # in a stack that has a page for each channel
     no_data: float | None = None  # the value of a pixel that was not measured
-    note: str = ""  # what follows the mark in a TIFF
+    note: str = ""  # what follows the mark in a TIFF: remarks that each start with "; "
     native: dict[str, Any] = field(default_factory=dict)  # by format: what only that one can hold
 
     @property
@@ -52,7 +52,8 @@ class Page:
         """Zeros with the same geometry, to hold a field for each channel but alpha."""
         pixels = np.zeros((*self.pixels.shape[:2], len(self.light_channels)), np.float32)
         colours = "RGB" if self.colours == "RGB" else "grey"
-        return Page(pixels, colours, orientation=self.orientation, dpi=self.dpi)
+        note = f"; channel {self.channel}" if self.channel else ""
+        return Page(pixels, colours, orientation=self.orientation, dpi=self.dpi, note=note)
 
     def coloured(self) -> "Page":
         """The page with its lookup table applied, followed by any further samples."""

@@ -72,6 +72,8 @@ def read(path: Path) -> list[Page]:
         else:
             pages = [_page(page, page.asarray()) for page in stored]
         channels = dict(_channels(file)) if len(pages) > 1 else {}
+    noted = (re.search(r"; channel (\d+)", page.note) for page in pages)  # as in a saved field
+    channels |= {index: int(found[1]) for index, found in enumerate(noted) if found}
     return [replace(page, channel=channels.get(index, 0)) for index, page in enumerate(pages)]
 
 
@@ -173,7 +175,7 @@ def _page(stored: tifffile.TiffPage, samples: NDArray[Any]) -> Page:
         icc_profile=stored.iccprofile,
         table=table,
         no_data=float(no_data.replace(",", ".")) if no_data else None,
-        note=str(stored.tags.valueof(_PROCESSING_SOFTWARE, "")).removeprefix(MARK).lstrip("; "),
+        note=str(stored.tags.valueof(_PROCESSING_SOFTWARE, "")).partition(MARK)[2],
         native={"tiff": _native(stored, None if coloured else bits, coloured)},
     )
     page = page.coloured() if coloured else page
@@ -261,8 +263,7 @@ def _options(page: Page, depth: int) -> dict[str, Any]:
         **page.native.get("tiff", {}),
     }
     options.pop("byteorder", None)
-    mark = f"{MARK}; {page.note}".rstrip("; ")
-    tags: list[Any] = [(_PROCESSING_SOFTWARE, DATATYPE.ASCII, 0, mark, False)]
+    tags: list[Any] = [(_PROCESSING_SOFTWARE, DATATYPE.ASCII, 0, MARK + page.note, False)]
     for code, kind, count, value, once in options["extratags"]:
         if kind == DATATYPE.ASCII:  # a gain can take values past the depth that the text declares
             value = _DEPTH.sub(lambda bits: b"%d" % max(int(bits[0]), depth), value)
