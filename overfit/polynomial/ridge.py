@@ -106,6 +106,16 @@ class Ridge(Family):
             doubtful[rows] = ~((errors < self.tolerance * sizes) & np.isfinite(sizes)).all(axis=0)
         return values, doubtful
 
+    def leverage_at(self, x: Floats) -> Floats:
+        values = super().leverage_at(x)
+        if (redo := self._cancels(x)).any():
+            values[redo] = self._fallback[0].leverage_at(x[:, redo])
+        return values
+
+    def hat(self, x: Floats) -> Floats:
+        doubtful = self._cancels(x).any() or self._cancels(self.data.x).any()
+        return self._fallback[0].hat(x) if doubtful else super().hat(x)
+
     def variance_at(self, x: Floats) -> Floats:
         return self._squares(self.directions @ self.stack.seen.T, x)
 
@@ -126,6 +136,21 @@ class Ridge(Family):
             return self._fallback[0].coef_spread()
         rows = to_monomials(self.stack.system.monomials, self.stack.root @ self.stack.seen.T)
         return np.asarray(np.hypot.reduce(rows, axis=1))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _cancels(self, x: Floats) -> Mask:
+        """The points whose leverage is in doubt, as its components are small sums of large terms.
+
+        A far row that twin inputs share has such components in the directions that part the twins.
+        """
+        doubtful = np.zeros(x.shape[1], dtype=bool)
+        for rows in [] if self.stack.system.in_factor else blocks(len(doubtful), self.basis.size):
+            columns = self.basis.columns(x[:, rows]).T
+            sizes = np.abs(columns @ self.directions)
+            errors = EPSILON * np.abs(columns) @ np.abs(self.directions)
+            moves = np.vecdot(errors, 2 * sizes + errors)
+            doubtful[rows] = moves > self.tolerance * np.vecdot(sizes, sizes)
+        return doubtful
 
     def _least_residuals(self) -> Floats:
         return np.asarray(self.stack.system.z - self.q @ self.projections)

@@ -283,3 +283,14 @@ def test_a_fit_that_all_but_interpolates_has_a_finite_band():
     model = overfit.fit(x, y, 5, 1e-9)
     assert 0 < model.residual_degrees_of_freedom < 1e-9
     assert np.isfinite(model.interval(x).upper).all()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("far", [1e6, 1e8])
+def test_the_leverage_at_a_far_row_that_twins_share(far, weighted):
+    twin = np.array([46, 50, 74, 94, 3, 14, 81, 93, 24, 30, 86, far])
+    x, y, weights = np.column_stack([twin, twin]), np.sin(twin), some_weights(12)
+    weights = weights if weighted else None
+    model, exact = overfit.fit(x, y, 2, 1.0, weights=weights), SlowFit(x, y, 2, 1.0, weights)
+    assert_allclose(model.leverage_at(x), exact.leverage_at(x), rtol=1e-7)
+    assert_allclose(model.hat(x), exact.hat(x), atol=1e-7)
