@@ -4,6 +4,7 @@ The monomials can differ in size by dozens of orders, and the normal equations t
 digit. These laws compare the library with the same equations solved in fractions, which lose none.
 """
 
+import pickle
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
@@ -45,11 +46,15 @@ def monomials(x, degree):
 
 
 def exact_map(x, degree, alpha):
-    """The matrix that turns y into the coefficients, by Gauss–Jordan elimination."""
+    """The matrix that turns y into the coefficients."""
     design = monomials(x, degree)
-    p = len(design.T)
-    system = np.hstack([design.T @ design, design.T]) * Fraction(1)
-    system[range(1, p), range(1, p)] += Fraction(alpha)
+    penalty = np.diag(np.arange(len(design.T)) > 0).astype(int) * Fraction(alpha)
+    return solve(design.T @ design + penalty, design.T)
+
+
+def solve(matrix, right):
+    """Gauss–Jordan elimination, in fractions."""
+    p, system = len(matrix), np.hstack([matrix, right]) * Fraction(1)
     for i in range(p):
         pivot = system[i] / system[i, i]
         system -= np.outer(system[:, i], pivot)
@@ -103,6 +108,7 @@ def test_raw_units_cost_the_leverages_no_accuracy(table, degree, alpha):
     )
     freedom, hat = float(np.sum((np.eye(ROWS, dtype=int) - hat) ** 2)), hat.astype(float)
     expect.close(model.leverage, hat.diagonal(), 1e-6, "the leverages")
+    expect.close(model.leverage_at(x), hat.diagonal(), 1e-6, "leverage_at")
     expect.close(model.variance_at(x), np.sum(hat**2, axis=1), 1e-6, "the variances over σ²")
     expect.close(model.effective_parameters, hat.trace(), 1e-6, "the effective parameters")
     expect.close(model.residual_degrees_of_freedom / freedom, 1, 1e-6, "the share of tr (I − H)²")
@@ -153,3 +159,66 @@ def test_the_order_of_one_hot_columns_does_not_matter(seed, degree, alpha):
     x, y = np.column_stack([price, levels]), rng.uniform(0, 1, 90)
     one, other = (overfit.fit(z, y, degree, alpha).predict(z) for z in (x, x[:, ::-1]))
     expect.close(one, other, 1e-6, "the fitted values")
+
+
+@given(table=tables(), degree=st.integers(1, 3), alpha=ALPHAS)
+def test_a_saved_fit_keeps_the_exact_hat_matrix(table, degree, alpha):
+    """`hat` is the exact map from y to the fitted values, before a model is pickled and after.
+
+    The matrix depends on x and alpha alone. A model holds both, so it can work out again whatever
+    it had in more digits than it saves.
+    """
+    x, y = table
+    truth = (monomials(x, degree) @ exact_map(x, degree, alpha)).astype(float)
+    model = overfit.fit(x, y, degree, alpha)
+    expect.close(model.hat(x), truth, 1e-6, "the hat matrix")
+    expect.close(pickle.loads(pickle.dumps(model)).hat(x), truth, 1e-6, "that of the saved model")
+
+
+@given(seed=st.integers(0, 999), rare=st.integers(2, 3), weighted=st.booleans())
+def test_leave_one_out_equals_refits_in_a_rare_category(seed, rare, weighted):
+    """A category with fewer rows than terms of its own has the held-out errors of refits.
+
+    Its products with the other inputs let the fit all but interpolate its rows. Only the penalty
+    predicts one of them from the rest, and those few errors make up most of the mean.
+    """
+    rng, n = np.random.default_rng(seed), 16
+    x = np.column_stack([rng.normal([3000, 100], [800, 30], (n, 2)).round(), np.arange(n) < rare])
+    y, roots = rng.integers(0, 65, n) / 64, rng.integers(1, 2 + 2 * weighted, n)
+    design, alpha = monomials(x, 2) * roots[:, None].astype(object), 2.0**-20
+    penalty = np.diag([0] + [1] * (len(design.T) - 1)) * Fraction(alpha)
+    rest = np.eye(n, dtype=int) - design @ solve(design.T @ design + penalty, design.T)
+    truth = float(np.sum((rest @ fractions(y * roots) / rest.diagonal()) ** 2)) / (roots @ roots)
+    alone = overfit.fit(x, y, 2, alpha, weights=roots**2).loo_mse
+    on_a_path = overfit.ridge_path(x, y, 2, [alpha, 1.0], weights=roots**2).validation_mse[0]
+    expect.close([alone / truth, on_a_path / truth], 1, 1e-6, "its share of the exact error")
+
+
+@given(seed=st.integers(0, 999), degree=st.integers(2, 6), first=st.sampled_from([0, 1950]))
+def test_least_squares_coefficients_keep_thirteen_digits(seed, degree, first):
+    """With noise in y and no penalty, each coefficient is that of exact arithmetic to 13 digits.
+
+    The data are floats, and so fractions, and they have one exact fit. Rounding the columns would
+    move it by their condition times the residuals, so those are formed in more digits.
+    """
+    rng = np.random.default_rng(seed)
+    x, y = first + rng.uniform(0, 70, ROWS), rng.normal(size=ROWS)
+    design = fractions(x)[:, None] ** np.arange(degree + 1).astype(object)
+    truth = solve(design.T @ design, design.T @ fractions(y)[:, None])[:, 0].astype(float)
+    expect.close(overfit.fit(x, y, degree).coef / truth, 1, 1e-13, "coef over the exact ones")
+
+
+@given(seed=st.integers(0, 999), degree=st.integers(2, 3), far=st.sampled_from([10**4, 10**6]))
+def test_one_far_row_among_hundreds_hides_no_term_of_a_surface(seed, degree, far):
+    """A far row leaves the fit at the other rows as exact as it was, wherever it stands.
+
+    Its powers dwarf the other rows', so that columns look alike which those rows tell apart. A
+    basis that is chosen from a sample of the rows will usually not have seen it.
+    """
+    rng = np.random.default_rng(seed)
+    x, y = rng.integers(0, 99, (300, 2)), rng.integers(0, 65, 300)
+    x[rng.integers(300), 0] = far
+    design = monomials(x, degree)
+    truth = design @ solve(design.T @ design, design.T @ y[:, None].astype(object))[:, 0]
+    fitted = overfit.fit(x, y / 64, degree).predict(x)
+    expect.close(fitted, truth.astype(float) / 64, 1e-6, "the fitted values")

@@ -232,3 +232,19 @@ def test_a_surface_on_many_rows_leaves_residuals_that_no_term_explains(degree, o
     u, v = np.polynomial.legendre.legvander(points.T, degree)
     overlaps = ((u.T * residuals) @ v)[tuple(powers(2, degree).T)] / len(y)
     expect.close(overlaps, 0, 1e-10, "the mean of residual × term")
+
+
+@given(sample=samples(min_degree=1), order=st.permutations(["u", "v", "unused"]))
+def test_a_named_input_is_the_same_input_in_any_position(sample, order):
+    """A model fitted to a data frame finds its inputs by name, wherever they stand in a new one.
+
+    A polynomial is a function of its variables, and the order of a table's columns is no part of
+    the data. Taken by position, swapped columns would give wrong predictions and no error.
+    """
+    import polars as pl
+
+    names = ["u", "v"][: sample.x.shape[1]]
+    model = overfit.fit(pl.DataFrame(sample.x, names, orient="row"), sample.y, sample.degree)
+    columns = dict(zip(names, sample.new.T, strict=True))
+    new = pl.DataFrame({name: columns.get(name, np.ones(len(sample.new))) for name in order})
+    expect_same_values(model.predict(new), predictions(sample, sample.new), sample, "the fit")

@@ -5,6 +5,7 @@ laws say that the shortcut changes nothing: each point is what a plain refit wou
 """
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -252,3 +253,20 @@ def test_ridge_validates_with_more_coefficients_than_rows(sample, rows, leave_on
     errors = [fold_errors(few, splits, alpha)[1] for alpha in alphas]
     truth = np.average(errors, axis=1, weights=few.weights if leave_one_out else None)
     expect_same_errors(path.validation_mse, truth, few, "the validation errors")
+
+
+@given(sample=scattered_samples(), alpha=ALPHAS)
+def test_a_splitter_may_choose_its_folds_by_x_and_y(sample, alpha):
+    """A splitter is shown the table's own x and y, and the curve is that of the folds it makes.
+
+    Stratified folds are read off y, and blocks in space off x. Here each fold takes every third row
+    in the order of y − x, so a splitter that saw anything else would make other folds.
+    """
+
+    def split(x, y):
+        order = np.argsort(y - x[:, 0])
+        return [(order[train], order[test]) for train, test in sample.splits]
+
+    held_out = refits_by_degree(sample, split(sample.x, sample.y), alpha)[:, 1].mean(axis=1)
+    curve = by_degree(sample, SimpleNamespace(split=split), alpha=alpha)
+    expect_same_errors(curve.validation_mse, held_out, sample, "the validation errors")

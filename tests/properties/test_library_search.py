@@ -166,3 +166,19 @@ def test_the_band_of_a_chosen_degree_holds_those_of_the_next_two(sample, level):
     band, *bands = (each.interval(x, level) for each in (model, *fixed))
     hull = np.min([b.lower for b in bands], axis=0), np.max([b.upper for b in bands], axis=0)
     expect_same_values([band.lower, band.upper], hull, sample, "the band")
+
+
+@given(sample=scattered_samples(weighted=False))
+def test_copies_are_dropped_from_the_callers_own_folds(sample):
+    """A table entered twice gets the degree that it gets once, on the folds that were given.
+
+    The folds say what the model will have to predict. Here they hold out each third of the range
+    of x, which asks for a lower degree than single rows do. Counting copies once must keep them.
+    """
+    once = sample.take(np.argsort(sample.x[:, 0]))
+    rows = np.arange(once.n)
+    blocks = [(np.delete(rows, test), test) for test in np.array_split(rows, 3)]
+    doubled = [[np.append(side, side + once.n) for side in pair] for pair in blocks]
+    twice = once.take(np.tile(rows, 2))
+    chosen = overfit.fit(twice.x, twice.y, max_degree=3, cv=doubled).degree
+    expect.close(chosen, overfit.fit(once.x, once.y, max_degree=3, cv=blocks).degree, 0, "degree")

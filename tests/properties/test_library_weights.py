@@ -22,6 +22,7 @@ from .samples import (
     fold_errors,
     predictions,
     samples,
+    scattered_samples,
 )
 
 ORDER = 92
@@ -157,3 +158,31 @@ def test_the_estimator_is_the_function(sample, alpha):
     coefficients = [estimator.intercept_, *estimator.coef_]
     expect_same_values(coefficients, fitted(sample, alpha).coef, sample, "its coefficients")
     expect.close(len(set(estimator.terms_)), len(estimator.coef_), 0, "the number of its terms")
+
+
+@given(sample=scattered_samples(), alpha=PENALTIES)
+def test_a_standardized_penalty_takes_its_scale_from_the_weighted_rows(sample, alpha):
+    """With weights, x is standardised by its weighted mean and variance.
+
+    Those are the mean and variance of a table with each row repeated as often as its weight says.
+    Any others would give a row of weight 3 and three copies of it different fits.
+    """
+    mean = np.average(sample.x, axis=0, weights=sample.weights)
+    deviation = np.average((sample.x - mean) ** 2, axis=0, weights=sample.weights) ** 0.5
+    standard = replace(sample, x=(sample.x - mean) / deviation)
+    truth = predictions(standard, (sample.new - mean) / deviation, alpha)
+    model = fitted(sample, alpha, penalty="standardized")
+    expect_same_values(model.predict(sample.new), truth, sample, "the fit")
+
+
+@given(sample=scattered_samples(), alpha=ALPHAS, hidden=st.integers(1, 5))
+def test_the_estimator_never_sees_a_masked_target(sample, alpha, hidden):
+    """A mask on y alone takes its rows out of `PolynomialRegression`'s fit.
+
+    What lies under a mask is a placeholder such as −999, and no measurement. A squared error would
+    give it more say than any real row.
+    """
+    y = np.ma.masked_equal(np.where(np.arange(sample.n) < hidden, -999, sample.y), -999)
+    estimator = overfit.PolynomialRegression(sample.degree, alpha).fit(sample.x, y, sample.weights)
+    truth = predictions(sample.take(np.arange(hidden, sample.n)), sample.new, alpha)
+    expect_same_values(estimator.predict(sample.new), truth, sample, "the fit")

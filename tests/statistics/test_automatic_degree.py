@@ -202,3 +202,38 @@ def test_shared_noise_is_found_along_the_input_that_carries_it(rng):
         return model.degree == 1 and bool(found) and abs(float(found[1]) - 0.7) < 0.15
 
     usually(trial, "how often the plane is found, with the input and its correlation")
+
+
+@pytest.mark.parametrize("shape", ["steps", "kinks"])
+def test_breaks_in_the_truth_are_not_taken_for_shared_noise(rng, shape):
+    """Beside a step or a kink every polynomial errs to one side, and its residuals agree.
+
+    That is bias, which another sample would repeat. A few breaks account for all of it and leave
+    independent noise, whereas noise that wanders would need a break at every turn.
+    """
+    x = np.linspace(0, 1, 400)
+
+    def trial():
+        past = x[:, None] - (np.arange(1, 6) / 6 + rng.uniform(-0.04, 0.04, 5))
+        breaks = {"steps": past > 0, "kinks": 6 * np.abs(past)}[shape]
+        y = breaks @ [1, -1, 1, -1, 1] + rng.normal(0, 0.03, 400)
+        return not overfit.fit(x, y).notes
+
+    usually(trial, "how often nothing is noted")
+
+
+def test_shared_noise_is_found_among_repeated_measurements(rng):
+    """With several rows at each time, it is their weighted means that are neighbours.
+
+    Rows at one time have no order. Their mean keeps the drift that they share, and averages their
+    own noise away. Without the weights, the roughest instrument's noise would drown the drift.
+    """
+    t, deviations = np.repeat(np.arange(200.0), 3), np.tile([0.1, 0.2, 20], 200)
+
+    def trial():
+        drift = 0.6 * lfilter([1], [1, -0.8], rng.normal(size=400))[200:]
+        y = 0.02 * t + np.repeat(drift, 3) + rng.normal(0, deviations)
+        model = overfit.fit(t, y, weights=deviations**-2)
+        return model.degree < 5 and any("correlation" in note for note in model.notes)
+
+    usually(trial, "how often the drift is found, and not fitted")
