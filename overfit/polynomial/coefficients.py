@@ -17,7 +17,7 @@ from .basis import Basis, blocks
 from .design import Design
 from .factorize import residual_sums
 from .inputs import EPSILON, Data, Floats
-from .monomials import horner_steps, to_monomials
+from .monomials import to_monomials
 from .pairs import Pair
 
 _MANY_ROWS = 10_000
@@ -45,18 +45,11 @@ def refine(design: Design) -> Pair:
 
 
 def expand(data: Data, basis: Basis, *parts: Floats) -> Floats:
-    """`to_monomials` in decimals, of the sum of the parts, in the units of x and y."""
+    """The sum of the parts, as coefficients of monomials, in the units of x and y."""
     with localcontext(_DECIMALS):
-        unit = Decimal(data.unit)
-        c = [sum(map(Decimal, terms)) * unit for terms in np.transpose(parts).tolist()]
+        c = np.sum(np.vectorize(Decimal, [object])(parts), axis=0) * Decimal(data.unit)
         c[0] += Decimal(data.offset)
-        for index, level, lower, upper in horner_steps(len(basis.axes), basis.degree):
-            axis = basis.axes[index]
-            node, scale = Decimal(axis.nodes[level]), Decimal(axis.scales[level])
-            for below, above in zip(lower.tolist(), upper.tolist(), strict=True):
-                c[above] *= scale
-                c[below] -= c[above] * node
-    return np.array(c, dtype=np.float64) + 0.0  # no −0.0
+        return to_monomials(basis, c, Decimal).astype(np.float64) + 0.0  # no −0.0
 
 
 @np.errstate(all="ignore")  # an overflow leaves NaN, which passes no test

@@ -1,5 +1,6 @@
 """Changing between coefficients in the basis and coefficients of monomials."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -11,18 +12,20 @@ from .basis import Axis, Basis, total_degree_powers
 from .inputs import Floats, Indices
 
 
-def to_monomials(basis: Basis, coefficients: Floats) -> Floats:
-    """Expand one polynomial, (p,), or several, (p, count), by Horner's rule."""
+def to_monomials(
+    basis: Basis, coefficients: NDArray[Any], number: Callable[[float], Any] = float
+) -> NDArray[Any]:
+    """Expand one polynomial, (p,), or several, (p, count), in the arithmetic of `number`."""
     c = coefficients.copy()
-    for index, level, lower, upper in horner_steps(len(basis.axes), basis.degree):
+    for index, level, lower, upper in _horner_steps(len(basis.axes), basis.degree):
         axis = basis.axes[index]  # multiply by (x − node) · scale
-        c[upper] = raised = c[upper] * axis.scales[level]
-        c[lower] -= raised * axis.nodes[level]
+        c[upper] = raised = c[upper] * number(axis.scales[level])
+        c[lower] -= raised * number(axis.nodes[level])
     return c
 
 
 @lru_cache(maxsize=8)
-def horner_steps(inputs: int, degree: int) -> list[tuple[int, int, Indices, Indices]]:
+def _horner_steps(inputs: int, degree: int) -> list[tuple[int, int, Indices, Indices]]:
     """For each input and node, last node first: the terms past it, and those one power lower."""
     powers, steps = total_degree_powers(inputs, degree), []
     place = {row.tobytes(): index for index, row in enumerate(powers)}
