@@ -41,6 +41,16 @@ def proximal(right, X, y, alpha):
     return descend(lambda w: w @ hessian - pull, hessian, method_of(right).prices(X, alpha) / 2)
 
 
+@solver("lasso", DESCENT)
+def by_subgradient(right, X, y, alpha):
+    """It crosses zero to and fro where the proximal step rests there, so its path is another.
+
+    The larger rates are left out: their swings pass near any point beside the answer.
+    """
+    hessian, pull, slopes = X.T @ X, y @ X, method_of(right).prices(X, alpha) / 2
+    return descend(lambda w: w @ hessian - pull + slopes * np.sign(w), 4 * hessian)
+
+
 @solver("lasso", SWEEPS)
 def by_coordinates(right, X, y, alpha):
     gram, pull, thresholds = X.T @ X, y @ X, method_of(right).prices(X, alpha) / 2

@@ -44,6 +44,12 @@ def test_gradient_descent_with_too_few_steps_is_named(name, rate, steps, rng):
     assert verdict(name, partial(by_descent, name, rate, steps), rng) == DESCENT
 
 
+@pytest.mark.parametrize("seed", [26, 60])
+def test_subgradient_descent_is_named_where_it_leaves_the_proximal_path(seed):
+    version = partial(by_descent, "lasso", 0.037, 20)
+    assert verdict("lasso", version, np.random.default_rng(seed)) == DESCENT
+
+
 def test_the_path_is_that_of_the_courses_own_objective(rng):
     version = partial(by_descent, "ridge", 0.01, 300, exempt=0)
     assert verdict("ridge", version, rng, ["constant_penalised"]) == DESCENT
